@@ -1,0 +1,1 @@
+"""The structure classifier: index, alignment and confidence."""

@@ -1,0 +1,1 @@
+"""Starting or joining a cluster, showing progress and surviving lost workers."""

@@ -1,0 +1,1 @@
+"""AMBER parameters and interaction matrices."""

@@ -1,0 +1,1 @@
+"""Element graphs, canonical codes, the census and its null models."""

@@ -1,0 +1,1 @@
+"""Tests, splits, models and metrics. Knows matrices and labels, not proteins."""

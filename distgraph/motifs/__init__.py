@@ -1,0 +1,1 @@
+"""Ant, sequential and shape motifs: notation, mining and matching."""

@@ -1,0 +1,1 @@
+"""The Dask graphs, one module for each job."""

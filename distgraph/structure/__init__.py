@@ -1,0 +1,1 @@
+"""A protein as arrays, and the geometry computed from it."""
