@@ -155,7 +155,11 @@ def _build_ladders(bridges: np.ndarray) -> np.ndarray:
             if index == count:
                 ladder[_STEP], ladder[_FIRST], ladder[_PARTNER_OF_FIRST] = step, i, j
                 count += 1
-            elif ladder[_STEP] != step or ladder[_LAST] != i - 1 or ladder[_PARTNER_OF_LAST] != j - step:
+            elif (ladder[_STEP], ladder[_LAST], ladder[_PARTNER_OF_LAST]) != (
+                step,
+                i - 1,
+                j - step,
+            ):
                 continue
             ladder[_LAST], ladder[_PARTNER_OF_LAST] = i, j
             break
@@ -205,8 +209,7 @@ def _mark_helices(codes: np.ndarray, acceptors: np.ndarray, segments: np.ndarray
                 continue
             free = True
             for residue in range(i, i + pitch):
-                old = codes[residue]
-                free &= old == COIL or old == code or (code == PI and old == ALPHA)
+                free &= codes[residue] in (COIL, code, ALPHA if code == PI else COIL)
             if free or code == ALPHA:
                 for residue in range(i, i + pitch):
                     codes[residue] = code
