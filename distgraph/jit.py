@@ -1,10 +1,15 @@
 """The one decorator that holds numba's defaults."""
 
+import logging
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numba
+from filelock import FileLock
+from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
@@ -15,8 +20,36 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     """
     if function is None:
         return partial(kernel, **options)
-    compile_with = partial(numba.njit, nogil=True, error_model="numpy", **options)
+    # No kernel is called through a C pointer, and that wrapper takes time to compile.
+    compile_with = partial(
+        numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
+    )
     try:
-        return compile_with(cache=True)(function)
+        dispatcher = compile_with(cache=True)(function)
     except RuntimeError:  # No cache folder is writable.
         return compile_with()(function)
+    if dispatcher is not function:  # They are the same under NUMBA_DISABLE_JIT.
+        lock = Path(dispatcher.stats.cache_path, f"{function.__module__}.lock")
+        dispatcher.compile = partial(_compile_alone, dispatcher.compile, lock)
+    return dispatcher
+
+
+def _compile_alone(compile_for: Callable[[Any], Any], lock: Path, signature: Any) -> Any:
+    """While one process compiles, the others wait and then find its work in the cache."""
+    with global_compiler_lock, FileLock(lock, is_singleton=True):
+        return compile_for(signature)
+
+
+class _Announcer(event.Listener):
+    announced = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.announced and started.data["dispatcher"].__module__.startswith("distgraph."):
+            self.announced = True
+            logging.getLogger("distgraph").info("Compiling kernels for this machine, just once")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

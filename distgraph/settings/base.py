@@ -48,7 +48,8 @@ def option(
     """Declare an option. The field's annotation gives its type; `low` and `high` are inclusive.
 
     The types are bool, int, float, str, Path, Sizes, Literal and tuple[X, ...] of those, each
-    optionally `| None`. A field of type Any is passed on unchecked.
+    optionally `| None`. A field of type Any is passed on unchecked. Commas separate the
+    values of a tuple, unless its metavar is LINE.
     """
     metadata = {"help": help, "low": low, "high": high, "metavar": metavar}
     return field(default=default, metadata=metadata)
@@ -63,6 +64,9 @@ class Settings:
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, kw_only=True)(cls)
+
+    def __post_init__(self) -> None:
+        """Groups extend this to check rules that span several options."""
 
     @classmethod
     def options(cls) -> dict[str, Field[Any]]:
@@ -122,8 +126,9 @@ def _convert(declared: Field[Any], value: Any) -> Any:
         return value
     converter, several = value_type(declared)
     if several:
-        items = value.split(",") if isinstance(value, str) else value
-        items = items if isinstance(items, Iterable) else [items]
+        items = value if isinstance(value, tuple | list) else [value]
+        if declared.metadata["metavar"] != "LINE":
+            items = [part for item in items for part in str(item).split(",")]
         return tuple(converter(str(item).strip()) for item in items)
     # Through text, so that 2.5 or true is refused where a count is due.
     converted = converter(value if isinstance(value, tuple | list) else str(value))

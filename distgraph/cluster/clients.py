@@ -1,0 +1,93 @@
+"""Starting or joining a cluster."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+import dask
+from distributed import Client, LocalCluster, Security
+
+from distgraph.cluster.checks import check_workers
+from distgraph.errors import DistgraphError, UsageError
+from distgraph.settings.cluster import ClusterOptions
+
+#: Workers fill the cores already, so no library may start threads of its own.
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
+#: Dask serves HTTP even with the dashboard off, on every interface unless it is told otherwise.
+LOOPBACK = "127.0.0.1:0"
+
+
+@contextmanager
+def connect(
+    options: ClusterOptions, current: Client | None, workers: int, shared: Path
+) -> Iterator[Client]:
+    """Yield a client whose workers can do the job. `current` is left open afterwards."""
+    opened: AbstractContextManager[Client]
+    if options.scheduler:
+        opened = _join(options)
+    elif options.queue_system:
+        from distgraph.cluster.jobqueue import batch_client
+
+        opened = batch_client(options, shared)
+    else:
+        opened = nullcontext(current) if current else _local(workers)
+    with opened as client:
+        check_workers(client, shared)
+        yield client
+
+
+def _join(options: ClusterOptions) -> Client:
+    files = options.tls_ca_file, options.tls_cert, options.tls_key
+    for path in files:
+        if path and not path.is_file():
+            raise UsageError(f"the TLS file {path} does not exist")
+    authority, certificate, key = (path and str(path) for path in files)
+    security = authority and Security(
+        tls_ca_file=authority,
+        tls_client_cert=certificate,
+        tls_client_key=key,
+        require_encryption=True,
+    )
+    try:
+        return Client(options.scheduler, security=security, set_as_default=False, timeout=15)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise DistgraphError(f"cannot join the scheduler {options.scheduler}: {error}") from None
+
+
+@contextmanager
+def _local(workers: int) -> Iterator[Client]:
+    config = {
+        "distributed.worker.profile.enabled": False,
+        "distributed.admin.large-graph-warning-threshold": "1GB",
+        **{f"distributed.nanny.pre-spawn-environ.{name}": "1" for name in ONE_THREAD},
+    }
+    with (
+        dask.config.set(config),
+        _main_module_hidden(),
+        LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=LOOPBACK,
+            worker_dashboard_address=LOOPBACK,
+            scheduler_kwargs={"dashboard": False},
+            dashboard=False,
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@contextmanager
+def _main_module_hidden() -> Iterator[None]:
+    """Keep new workers from importing the user's script, which would start the job again."""
+    namespace = vars(sys.modules["__main__"])
+    origin = {name: namespace[name] for name in ("__spec__", "__file__") if name in namespace}
+    namespace.update(dict.fromkeys(origin))
+    try:
+        yield
+    finally:
+        namespace.update(origin)
