@@ -1,0 +1,75 @@
+"""Timing whole commands, and the yardstick that makes times comparable between machines."""
+
+import functools
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from typing import NamedTuple
+
+import gemmi
+import psutil
+
+from tests.shared_data import data_set
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float  #: User and system seconds, children included.
+    client_mb: float  #: Peak memory of the command's own process, without mapped files.
+    worker_mb: float  #: The same for the largest child.
+
+    def __str__(self):
+        memory = max(self.client_mb, self.worker_mb)
+        return f"{self.wall:.2f} s wall, {self.cpu:.2f} s CPU, {memory:.0f} MB"
+
+
+@functools.cache
+def yardstick():
+    """Y: the CPU seconds that gemmi takes to parse the 1,350 files of scop40mini."""
+    paths = sorted(map(str, data_set("scop40mini").iterdir()))
+    rounds = []
+    for _ in range(3):
+        started = time.process_time()
+        for path in paths:
+            gemmi.read_pdb(path)
+        rounds.append(time.process_time() - started)
+    return min(rounds)
+
+
+def run_distgraph(*arguments):
+    """The cost of one `distgraph` command."""
+    return run_command(sys.executable, "-m", "distgraph", *arguments)
+
+
+def run_command(*command):
+    with tempfile.TemporaryFile("w+") as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output)
+        peaks, ended = {}, threading.Event()
+        sampler = threading.Thread(target=_sample_memory, args=(process.pid, peaks, ended))
+        sampler.start()
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - started
+        ended.set()
+        sampler.join()
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            output.seek(0)
+            raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{output.read()[-2000:]}")
+    client = peaks.pop(process.pid, 0)
+    return Cost(wall, usage.ru_utime + usage.ru_stime, client, max(peaks.values(), default=0))
+
+
+def _sample_memory(pid, peaks, ended):
+    while not ended.wait(0.05):
+        try:
+            parent = psutil.Process(pid)
+            for process in (parent, *parent.children(recursive=True)):
+                memory = process.memory_info()
+                megabytes = (memory.rss - getattr(memory, "shared", 0)) / 1e6
+                peaks[process.pid] = max(peaks.get(process.pid, 0), megabytes)
+        except psutil.NoSuchProcess:
+            pass
