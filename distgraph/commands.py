@@ -12,10 +12,6 @@ class Command(NamedTuple):
     #: The function's positional parameters. `inputs` takes any number of values.
     arguments: tuple[str, ...] = ("inputs",)
 
-    @property
-    def api_name(self) -> str:
-        return self.function.partition(":")[2]
-
     def load_function(self) -> Any:
         return pkgutil.resolve_name(f"distgraph.pipeline.{self.function}")
 

@@ -31,19 +31,38 @@ class Results:
     temporary: TemporaryDirectory[str] | None = None
 
     def __getattr__(self, name: str) -> "pd.DataFrame":
-        tables = vars(self).get("tables", {})
-        if name not in tables:
-            raise AttributeError(f"no table {name!r}; these results have {', '.join(tables)}")
+        names = [] if name.startswith("_") else self._table_names()
+        if name not in names:
+            raise AttributeError(f"no table {name!r}; these results have {', '.join(names)}")
         import pandas as pd
 
-        return pd.DataFrame(tables[name])
+        if name in self.tables:
+            return pd.DataFrame(self.tables[name])
+        # Tables too large to gather are written by the workers, and read only on request.
+        path = self.out / f"{name}.tsv"
+        return pd.read_csv(path, sep="\t", dtype={"id": str}, keep_default_na=False)
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self.tables]
+        return [*super().__dir__(), *self._table_names()]
+
+    def _table_names(self) -> list[str]:
+        written = (name.removesuffix(".tsv") for name in self.files if name.endswith(".tsv"))
+        return sorted({*self.tables, *written})
+
+    def figures(self) -> dict[str, str]:
+        """The report's figures as SVG text, by name."""
+        from distgraph.report.figures import figures
+
+        return figures(self)
+
+    def _repr_html_(self) -> str:
+        from distgraph.report.page import notebook_html
+
+        return notebook_html(self)
 
     def __fspath__(self) -> str:
         """Results stand for their folder, so that those of `train` are a model for `classify`."""
         return str(self.out)
 
     def __repr__(self) -> str:
-        return "\n".join([f"Results of {self.command}: {', '.join(self.tables)}", *self.findings])
+        return "\n".join([f"Results of {self.command}: {', '.join(self._table_names())}", *self.findings])
