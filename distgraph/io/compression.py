@@ -48,9 +48,22 @@ def decompressing(stream: IO[bytes], start: bytes) -> IO[bytes]:
     return stream
 
 
+def plain_start(start: bytes) -> bytes:
+    """As much as the start of a file decompresses to. For bzip2 that may be nothing."""
+    try:
+        return decompressing(io.BytesIO(start), start).read(max(len(start), 512))
+    except (EOFError, OSError, zlib.error, lzma.LZMAError):
+        return b""
+
+
+def size_fault(size: int) -> str:
+    limit = limits.MAX_FILE_BYTES
+    return f"larger than the limit of {limit >> 20} MiB for one file" if size > limit else ""
+
+
 def check_size(size: int) -> None:
-    if size > limits.MAX_FILE_BYTES:
-        raise InputError(f"larger than the limit of {limits.MAX_FILE_BYTES >> 20} MiB for one file")
+    if fault := size_fault(size):
+        raise InputError(fault)
 
 
 def read_limited(stream: IO[bytes], expected: int = _BLOCK) -> bytes:

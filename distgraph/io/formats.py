@@ -23,7 +23,8 @@ _CIF = re.compile(rb"\s*+(?:#[^\n]*+\s*+)*+(?:data_|(loop_|_atom_site\.))", re.I
 _GRO = re.compile(rb"[^\n]*+\n *(\d+) *\r?\n[ \d-]{4}\d.{15}[ \d-]+\.\d")
 _MARKUP = re.compile(rb"\s*<(?:!doctype|html|head|body|\?xml|h1|error)", re.IGNORECASE)
 _PDB = re.compile(
-    rb"^(?:HEADER    |CRYST1 |REMARK [ \d]{3}|MODEL  +\d|ATOM  [ \d]{5}|HETATM)", re.M
+    rb"^(?:(?:HEADER|TITLE |COMPND|CRYST1)  |REMARK [ \d]{3}|(?:MODEL |ATOM  |HETATM) *\d)",
+    re.M,
 )
 
 _PREDICTOR = re.compile(
@@ -46,6 +47,10 @@ def is_structure(head: bytes) -> bool:
     return _reader(head) is not _read_pdb or bool(_PDB.search(head))
 
 
+def is_markup(head: bytes) -> bool:
+    return bool(_MARKUP.match(head))
+
+
 def read_atoms(data: bytes) -> Atoms:
     """The first model of a decompressed file."""
     data = data.removeprefix(b"\xef\xbb\xbf")
@@ -54,7 +59,7 @@ def read_atoms(data: bytes) -> Atoms:
     if reader is _read_pdb:
         if not data or data.isspace():
             raise InputError("the file is empty")
-        if _MARKUP.match(head):
+        if is_markup(head):
             raise InputError("an HTML or XML page, not a structure: perhaps a failed download")
         if b"\0" in head:
             raise InputError("binary data, not a structure in a known format")

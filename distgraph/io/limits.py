@@ -2,9 +2,11 @@
 
 #: Atoms in a structure's first model, solvent included. A ribosome has about 250,000.
 MAX_ATOMS = 1_000_000
-#: Bytes of one structure file, after decompression. A ribosome in mmCIF takes about 30 MB.
+#: Bytes of one structure or label file, after decompression.
 MAX_FILE_BYTES = 128 * 2**20
-#: Entries of one archive or database. The human proteome of AlphaFold DB has about 47,000.
-MAX_MEMBERS = 1_000_000
-#: How many times its own size a compressed tar may unpack to. Structures reach about 10.
+#: Members of one archive or database. All of SCOPe has about 350,000 domains.
+MAX_MEMBERS = 500_000
+#: A compressed tar may unpack to this many times its size, where structures reach about ten...
 MAX_EXPANSION = 200
+#: ...or to this many bytes, whatever its size.
+ALWAYS_UNPACKED = 2**30

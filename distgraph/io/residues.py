@@ -116,7 +116,7 @@ def _find_residues(
     altlocs: np.ndarray,
     positions: np.ndarray,
 ) -> tuple[np.ndarray, bool]:
-    """Rows of start, end and first Cα for each residue with one; and whether any holds two sites."""
+    """Rows of start, end and first Cα of each residue with one; and whether any has two sites."""
     spans = np.empty((len(names), 3), np.int64)
     count = start = 0
     repeated = False
