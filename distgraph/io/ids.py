@@ -36,7 +36,7 @@ def is_hidden(folder: str) -> bool:
 
 def without_suffixes(path: str) -> str:
     """Drop the suffixes of format and compression. Other dots stay, as in `d1g7a.1`."""
-    return _SUFFIXES.sub("", path, count=1)
+    return _SUFFIXES.sub("", path, count=1) if "." in path else path
 
 
 def file_name(location: str) -> str:

@@ -27,7 +27,10 @@ from distgraph.io.entries import (
 from distgraph.io.store import find_store
 from distgraph.io.text import read_text
 
-__all__ = ["Contents", "Entry", "Listing", "Source", "list_sources"]
+__all__ = ["Contents", "Entry", "Inputs", "Listing", "Source", "list_sources"]
+
+#: A path, glob, URL, @list or gemmi or biotite structure; several; or structures by their ids.
+Inputs = str | os.PathLike[str] | Iterable[Any] | Mapping[str, Any] | gemmi.Structure
 
 #: About what an atom takes in a PDB file, so that objects are batched as files are.
 _BYTES_PER_ATOM = 81
@@ -38,7 +41,7 @@ class Listing(NamedTuple):
     stores: list[Path]
 
 
-def list_sources(inputs: Any, skip: Path | None = None) -> Listing:
+def list_sources(inputs: Inputs, skip: Path | None = None) -> Listing:
     """Expand paths, globs, URLs, @lists and structure objects. `skip` is a folder to pass over."""
     lister = _Lister(skip)
     if isinstance(inputs, Mapping):

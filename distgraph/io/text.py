@@ -19,6 +19,7 @@ _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 #: In order of preference, where several would fit.
 _DELIMITERS = "\t;,| "
 _SAMPLE_LINES = 50
+_FIRST_CELLS = re.compile(f" *([^{_DELIMITERS}]+) *[{_DELIMITERS}]")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
 
 
@@ -54,15 +55,17 @@ def is_workbook(data: bytes) -> bool:
 
 def split_rows(text: str, path: Path, is_key: Callable[[str], bool]) -> list[Row]:
     """The cells of each line. Lines with a key show the separator; a title might mislead."""
-    lines = [re.sub(" +", " ", line.strip(" ")) for line in text.splitlines()]
-    words = ((line, re.findall(rf'[^{_DELIMITERS}"]+', line)) for line in lines)
-    filled = [(line, cells) for line, cells in words if len(cells) > 1]
-    sample = [line for line, cells in filled if any(map(is_key, cells))] or [
-        line for line, _ in filled
-    ]
+    lines = re.sub(r'"([^"]*)"', _unquote, text).replace("'", "_").splitlines()
+    starts = [hit for hit in map(_FIRST_CELLS.match, lines) if hit]
+    # After a leading key, the first separator is all the evidence: later cells may hold anything.
+    sample = (
+        [hit[0] + "_" for hit in starts if is_key(hit[1])]
+        or [line for line in lines if any(map(is_key, re.split(f"[{_DELIMITERS}]", line)))]
+        or lines
+    )
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_DELIMITERS)
-    unquoted = re.sub(r"\"[^\"]*\"|['\"]", "_", "\n".join(sample[-_SAMPLE_LINES:]))
+    unquoted = re.sub(" +", " ", "\n".join(sample[-_SAMPLE_LINES:]).replace('"', "_"))
     try:
         delimiter = sniffer.sniff(unquoted, _DELIMITERS).delimiter
     except csv.Error:
@@ -77,6 +80,10 @@ def split_rows(text: str, path: Path, is_key: Callable[[str], bool]) -> list[Row
         raise InputError(
             f"{path}, line {reader.line_num}: {error}; is a quote left open?"
         ) from None
+
+
+def _unquote(quoted: re.Match[str]) -> str:
+    return re.sub(f"[{_DELIMITERS}\r\n]", "_", quoted[1])
 
 
 def read_sheets(data: bytes, path: Path) -> list[list[Row]]:
