@@ -3,6 +3,7 @@
 from typing import Literal
 
 from distgraph.settings.base import Settings, option
+from distgraph.settings.common import Common
 
 Nodes = Literal["sheets", "strands"]
 Dielectric = Literal["distance", "constant"]
@@ -27,3 +28,7 @@ class EnergyOptions(Settings):
 
 class GraphOptions(EnergyOptions):
     nodes: Nodes = option("strands", "Merge bonded strands into one node a sheet, or keep each.")
+
+
+class PrepareSettings(Common, GraphOptions):
+    pass
