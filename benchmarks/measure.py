@@ -34,7 +34,7 @@ def yardstick():
     for _ in range(3):
         started = time.process_time()
         for path in paths:
-            gemmi.read_pdb(path)
+            gemmi.read_pdb(path, max_line_length=72)  # Some have text in the charge column.
         rounds.append(time.process_time() - started)
     return min(rounds)
 

@@ -11,6 +11,8 @@ class Command(NamedTuple):
     example: str
     #: The function's positional parameters. `inputs` takes any number of values.
     arguments: tuple[str, ...] = ("inputs",)
+    #: The command line's output folder; None leaves the choice to the function.
+    out: str | None = "results"
 
     def load_function(self) -> Any:
         return pkgutil.resolve_name(f"distgraph.pipeline.{self.function}")
@@ -87,7 +89,8 @@ COMMANDS = {
         "download:download",
         "download:DownloadSettings",
         "Fetch a public SCOPe or CATH set with its labels and names.",
-        "scope40 --out scope40",
+        "scope40",
         arguments=("name",),
+        out=None,
     ),
 }

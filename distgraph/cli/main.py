@@ -71,8 +71,9 @@ def _build(name: str) -> click.Command:
         else click.Argument([each], required=False, metavar=each.upper())
         for each in command.arguments
     ]
+    out = command.out or command.arguments[0].upper()
     general = [
-        click.Option(["--out", "-o"], metavar="FOLDER", help="Where to write.  [default: results]"),
+        click.Option(["--out", "-o"], metavar="FOLDER", help=f"Where to write.  [default: {out}]"),
         click.Option(
             ["--job"], metavar="FILE", help="Take arguments and options from a TOML file."
         ),
@@ -95,7 +96,7 @@ def _call(name: str, /, job: str | None, quiet: bool, **given: Any) -> None:
     command = COMMANDS[name]
     show_messages(quiet)
     try:
-        values = {"out": "results"} | (job_values(Path(job), name) if job else {})
+        values = {"out": command.out} | (job_values(Path(job), name) if job else {})
         for key, value in given.items():
             if context.get_parameter_source(key) is ParameterSource.COMMANDLINE and value != ():
                 values[key] = value

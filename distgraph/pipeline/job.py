@@ -41,6 +41,8 @@ class Job(Output):
     def __init__(self, results: Results, settings: Any, store: Store, runner: Runner) -> None:
         super().__init__(results)
         self.settings = settings
+        #: A folder that all workers reach, emptied when the job ends.
+        self.scratch = store.scratch
         self._runner = runner
         self._guard = Guard(store.scratch, settings.timeout if runner.remote else None)
         self._ensured: set[str] = set()
@@ -62,7 +64,6 @@ class Job(Output):
                 items = intake.combine(read)
                 job._begin(Collection(items, store))
                 yield job
-            job.table("structures", job.collection.table())
             output.on_success.append(lambda: store.commit(items))
 
     @property
@@ -125,6 +126,7 @@ class Job(Output):
             tasks = self.bag().map(ensure_layer, layer, self._guard).flatten()
             for row, note in self.compute(f"Computing {layer.name}", tasks)[0]:
                 self.collection.add_note(row, note)
+            self.table("structures", self.collection.table())
             self._ensured.add(layer.file_name)
 
     def compute(self, label: str, *collections: Any) -> tuple[Any, ...]:
