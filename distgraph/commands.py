@@ -73,6 +73,26 @@ COMMANDS = {
         "Cross-validate features and classifiers.",
         "structures/ --labels labels.tsv --features shape --classifier match",
     ),
+    "train-strings": Command(
+        "strings:train_strings",
+        "strings:TrainStringsSettings",
+        "Learn which graphlets a secondary-structure string implies.",
+        "structures/ --out predictors",
+        out="predictors",
+    ),
+    "predict-graphlets": Command(
+        "strings_predict:predict_graphlets",
+        "strings:PredictGraphletsSettings",
+        "List the likely graphlets of h/s/l strings or PSIPRED .ss2 files.",
+        "predictors query.ss2 --out predicted",
+        arguments=("model", "strings"),
+    ),
+    "graphlet-paper": Command(
+        "graphlet_paper:graphlet_paper",
+        "graphlet_paper:GraphletPaperSettings",
+        "Rerun the graphlet paper's experiments, with its tables and figures.",
+        "scop40mini/ --labels labels.tsv --job jobs/graphlet-paper.toml",
+    ),
     "prepare": Command(
         "prepare:prepare",
         "graphs:PrepareSettings",

@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distgraph.learn.metrics import Prediction, mean_auc, positions, ranked_pairs, ratio
+from distgraph.learn.metrics import (
+    Prediction,
+    defined_mean,
+    mean_auc,
+    positions,
+    ranked_pairs,
+    ratio,
+)
 from distgraph.learn.splits import Split
 
 USUAL_MIN_CLASS = 10
@@ -104,6 +111,10 @@ class Scorecard:
     @property
     def mauc(self) -> float:
         return mean_auc(self.pairs)
+
+    @property
+    def training_mauc(self) -> float:
+        return defined_mean(np.array([outcome.training_mauc for outcome in self.outcomes]))
 
     @cached_property
     def by_class(self) -> dict[str, np.ndarray]:

@@ -46,7 +46,7 @@ class Tree:
 
     @property
     def leaves(self) -> np.ndarray:
-        return np.setdiff1d(np.arange(len(self.counts)), self.nodes)
+        return np.delete(np.arange(len(self.counts)), self.nodes)
 
     @cached_property
     def chances(self) -> np.ndarray:

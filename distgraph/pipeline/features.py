@@ -1,0 +1,18 @@
+"""Feature matrices of each kind, by name."""
+
+from collections.abc import Sequence
+
+from dask.delayed import Delayed
+
+from distgraph.learn.splits import Split
+from distgraph.pipeline.graphlets_features import graphlet_features
+from distgraph.pipeline.job import Job
+
+
+def provide_features(job: Job, splits: Sequence[Split], kind: str) -> list[Delayed]:
+    """For each split, the `Features` whose columns were chosen from its training part."""
+    if kind == "graphlets":
+        return graphlet_features(job, splits)
+    from distgraph.pipeline.motifs_features import motif_features
+
+    return motif_features(job, splits, kind)
