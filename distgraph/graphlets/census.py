@@ -1,17 +1,27 @@
 """How often each graphlet occurs in each graph."""
 
-from collections.abc import Sequence
+import threading
 from dataclasses import dataclass
 
 import numpy as np
 
 from distgraph.graphlets.batch import GraphBatch
-from distgraph.graphlets.subgraphs import SIZE_SHIFT, count_subgraphs
+from distgraph.graphlets.subgraphs import CACHE_BITS, SIZE_SHIFT, count_subgraphs
 from distgraph.settings.base import Sizes
 from distgraph.settings.graphlets import LARGEST_GRAPHLET
 
 #: The number of strata: a stratum is a kind of graphlet and a size, and is a code's top bits.
 STRATA = 16
+
+
+class _Memory(threading.local):
+    """Canonical codes that this thread has worked out. They save time and change no result."""
+
+    def __init__(self) -> None:
+        self.cache = np.zeros((1 << CACHE_BITS, 2), np.int64)
+
+
+_memory = _Memory()
 
 
 def stratum_of(codes: np.ndarray) -> np.ndarray:
@@ -52,14 +62,14 @@ def take_census(batch: GraphBatch, sizes: Sizes, budget: int, seeds: np.ndarray)
     """
     largest = sizes.largest or LARGEST_GRAPHLET
     offsets, entries, scales = count_subgraphs(
-        batch.firsts, tuple(batch[1:]), sizes.smallest, largest, budget, seeds
+        batch.firsts, tuple(batch[1:]), sizes.smallest, largest, budget, seeds, _memory.cache
     )
     graphs = np.repeat(np.arange(batch.graphs, dtype=np.int32), np.diff(offsets))
     codes = entries[:, 0].copy()
     return Census(graphs, codes, entries[:, 1] * scales[graphs, size_of(codes) - 1])
 
 
-def draw_subgraphs(census: Census, draws: int, seeds: Sequence[int] | np.ndarray) -> Census:
+def draw_subgraphs(census: Census, draws: int, seeds: np.ndarray) -> Census:
     """Sample as the paper does: `draws` subgraphs of each size a graph, with replacement."""
     cells = census.graphs * STRATA + stratum_of(census.codes)
     order = np.argsort(cells, kind="stable")

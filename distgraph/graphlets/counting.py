@@ -30,12 +30,12 @@ def batch_graphs(
     return GraphBatch.of(graphs, topological)
 
 
-def derive_seeds(structures: Sequence[Interactions], seed: int, *names: object) -> np.ndarray:
+def derive_seeds(structures: Sequence[Interactions], seed: int) -> np.ndarray:
     """A seed for each structure, from its secondary structure string.
 
     Copies of a structure so get the same samples and null graphs, whatever they are called.
     """
-    key = ascii((seed, *names)).encode()
+    key = f"{seed} ".encode()
     digests = (hashlib.sha256(key + each.states.tobytes()).digest()[:8] for each in structures)
     return np.frombuffer(b"".join(digests), "<u8").astype(np.int64) & np.iinfo(np.int64).max
 
@@ -51,7 +51,7 @@ def count_graphlets(
 ) -> Census:
     """The census of each structure. `kinds` says of each kind whether it is the topological."""
     places, usable = drop_missing(structures)
-    seeds = derive_seeds(usable, seed, "census")
+    seeds = derive_seeds(usable, seed)
     parts = [
         take_census(batch_graphs(usable, options, kind), options.sizes(kind), options.budget, seeds)
         for kind in kinds

@@ -5,18 +5,22 @@ import numpy as np
 from distgraph.graphlets.batch import GraphBatch, list_neighbours
 from distgraph.jit import kernel
 
-#: Swaps tried for each edge.
+#: Swaps tried for each edge. In a topological graph most are refused.
 SWAPS = 20
+TOPOLOGICAL_SWAPS = 200
 
 #: Rewirings tried before one that is in pieces is kept.
 REWIRINGS = 100
+
+#: Bins of separation grow by this factor. With a factor of 2, few edges have a partner to swap.
+_BIN_RATIO = 4
 
 
 def swap_edges(batch: GraphBatch, seeds: np.ndarray) -> GraphBatch:
     """Turn pairs of edges a–b, c–d into a–d, c–b, as long as a graph stays simple and connected.
 
     A topological graph keeps its edges between chain neighbours, and swaps the others only within
-    an edge label and a bin of separation along the chain: 2–3, 4–7, 8–15 and so on.
+    an edge label and a bin of separation along the chain: 2–7, 8–31, 32–127 and so on.
     """
     neighbours = batch.neighbours.copy()
     _swap(
@@ -54,21 +58,22 @@ def _swap(
         state = seeds[graph]
         first, end = firsts[graph], firsts[graph + 1]
         low, slots = starts[first], starts[end] - starts[first]
-        for _ in range(SWAPS * slots // 2):
+        for _ in range((TOPOLOGICAL_SWAPS if topological else SWAPS) * slots // 2):
             state, one = _below(state, slots)
             ab = low + one
             a, b = owners[ab], neighbours[ab]
             if topological:
                 # Partners picked blindly would hardly ever share the bin in a long chain.
-                width = _bin_start(a - b)
+                near = _bin_start(a - b)
+                width = (_BIN_RATIO - 1) * near
                 state, step = _below(state, 2 * width)
-                c = b + step if step >= width else b - width - step
-                if width == 1 or not first <= c < end:
+                c = b - near - step if step < width else b + near + step - width
+                if near == 0 or not first <= c < end:
                     continue
                 state, other = _below(state, starts[c + 1] - starts[c])
                 cd = starts[c] + other
                 d = neighbours[cd]
-                if _bin_start(c - d) != width or _bin_start(a - d) != width:
+                if _bin_start(c - d) != near or _bin_start(a - d) != near:
                     continue
             else:
                 state, other = _below(state, slots)
@@ -125,10 +130,10 @@ def _slot(starts: np.ndarray, neighbours: np.ndarray, node: int, other: int) -> 
 
 @kernel
 def _bin_start(separation: int) -> int:
-    """The largest power of two that is within the separation, or 1."""
-    start = 1
-    while 2 * start <= abs(separation):
-        start *= 2
+    """The least separation in the same bin, or 0 for chain neighbours."""
+    start, following = 0, 2
+    while following <= abs(separation):
+        start, following = following, following * _BIN_RATIO
     return start
 
 

@@ -20,12 +20,15 @@ TOPOLOGICAL = 8 << SIZE_SHIFT
 #: No graphlet has more orders of its nodes than this.
 MOST_ORDERS = 5040
 
+#: The cache of canonical codes is int64 (2 ** CACHE_BITS, 2), and starts as zeros.
+CACHE_BITS = 18
+
 #: The fields of a GraphBatch after `firsts`.
 _Graphs = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, bool]
 
 _PLACED = 0x80
+_EACH_BYTE = 0x01010101010101
 _SKIP_ALL = 1 << 62
-_CACHE_BITS = 16
 _SCATTER = 0x1E3779B97F4A7C15
 
 
@@ -37,6 +40,7 @@ def count_subgraphs(
     largest: int,
     budget: int,
     seeds: np.ndarray,
+    cache: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Count the graphlets of each graph of a batch.
 
@@ -46,9 +50,9 @@ def count_subgraphs(
     offsets = np.zeros(len(firsts), np.int64)
     entries = np.empty((1024, 2), np.int64)
     found = np.empty(budget * largest, np.int64)
+    table = np.zeros(1024, np.int32)
     scales = np.empty((len(seeds), largest))
     strides = np.empty(largest, np.int64)
-    cache = np.zeros((1 << _CACHE_BITS, 2), np.int64)
     orders = np.empty((2, MOST_ORDERS), np.int64)
     for graph in range(len(seeds)):
         span = firsts[graph], firsts[graph + 1], seeds[graph]
@@ -71,7 +75,11 @@ def count_subgraphs(
             full, entries = entries, np.empty((2 * (used + count), 2), np.int64)
             for entry in range(used):
                 entries[entry, 0], entries[entry, 1] = full[entry, 0], full[entry, 1]
-        offsets[graph + 1] = _tally(found, count, cache, orders, entries, used)
+        if len(table) < 4 * count:
+            table = np.zeros(8 * count, np.int32)
+        if not graphs[4]:
+            _canonise(found, count, cache, orders)
+        offsets[graph + 1] = _tally(found, count, table, entries, used)
     return offsets, entries[: offsets[-1]], scales
 
 
@@ -175,36 +183,35 @@ def _in_chain_order(code: int, members: np.ndarray, size: int) -> int:
 
 
 @kernel
-def _tally(
-    found: np.ndarray,
-    count: int,
-    cache: np.ndarray,
-    orders: np.ndarray,
-    entries: np.ndarray,
-    used: int,
-) -> int:
-    """Add a row to `entries` for each graphlet among the found. Returns the rows now used."""
+def _canonise(found: np.ndarray, count: int, cache: np.ndarray, orders: np.ndarray) -> None:
+    for index in range(count):
+        code = found[index]
+        line = code * _SCATTER >> 64 - CACHE_BITS & (1 << CACHE_BITS) - 1
+        if cache[line, 0] != code:
+            cache[line, 0], cache[line, 1] = code, canonical_code(code, orders)
+        found[index] = cache[line, 1]
+
+
+@kernel
+def _tally(found: np.ndarray, count: int, table: np.ndarray, entries: np.ndarray, used: int) -> int:
+    """Add a row to `entries` for each graphlet among the found. Returns the rows now used.
+
+    The hash table holds row numbers plus one. Those of earlier graphs count as free slots.
+    """
     bits = 1
     while 1 << bits < 2 * count:
         bits += 1
-    mask = (1 << bits) - 1
-    table = np.zeros(mask + 1, np.int32)
-    before = used - 1
+    mask, earlier = (1 << bits) - 1, used
     for index in range(count):
         code = found[index]
-        if code < TOPOLOGICAL:
-            line = code * _SCATTER >> 64 - _CACHE_BITS & (1 << _CACHE_BITS) - 1
-            if cache[line, 0] != code:
-                cache[line, 0], cache[line, 1] = code, canonical_code(code, orders)
-            code = cache[line, 1]
         slot = code * _SCATTER >> 64 - bits & mask
-        while table[slot] and entries[before + table[slot], 0] != code:
+        while table[slot] > earlier and entries[table[slot] - 1, 0] != code:
             slot = slot + 1 & mask
-        if not table[slot]:
-            table[slot] = used - before
+        if table[slot] <= earlier:
             entries[used, 0], entries[used, 1] = code, 0
             used += 1
-        entries[before + table[slot], 1] += 1
+            table[slot] = used
+        entries[table[slot] - 1, 1] += 1
     return used
 
 
@@ -241,9 +248,7 @@ def canonical_code(code: int, orders: np.ndarray) -> int:
                 if merit > best:
                     best, kept = merit, 0
                 longer = order ^ (byte ^ _PLACED) << 8 * node
-                for other in range(size):
-                    waiting = ~order >> 8 * other + 7 & 1
-                    longer |= (joined >> 8 * node + other & waiting) << 8 * other + place
+                longer |= (joined >> node & ~order >> 7 & _EACH_BYTE) << place
                 orders[then, kept] = longer
                 twin = 0
                 while orders[then, twin] != longer:

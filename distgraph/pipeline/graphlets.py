@@ -9,7 +9,7 @@ import numpy as np
 
 from distgraph.graphlets.census import is_topological, size_of, stratum_of
 from distgraph.graphlets.comparison import compare_with_nulls
-from distgraph.graphlets.counting import drop_missing
+from distgraph.graphlets.counting import batch_graphs, derive_seeds, drop_missing
 from distgraph.graphlets.dictionary import Dictionary
 from distgraph.graphlets.notation import Graphlet
 from distgraph.graphlets.significance import Significance, judge, permute_groups, plan_blocks
@@ -56,8 +56,7 @@ def assess_graphlets(
     files and takes one range of graphlets from them. Only the dictionary reaches the client.
     """
     job.ensure(energy_layer(options))
-    folder = job.out / "store" / "scratch"
-    files = [folder / f"graphlets-{uuid.uuid4().hex}.npy" for _ in shards]
+    files = [job.scratch / f"graphlets-{uuid.uuid4().hex}.npy" for _ in shards]
     work = [
         (shard, job.groups[shard.rows], file) for shard, file in zip(shards, files, strict=True)
     ]
@@ -86,7 +85,9 @@ def _compare_shard(
     seed: int,
 ) -> Dictionary:
     places, structures = drop_missing(shard.load(energy_layer(options)))
-    parts = [compare_with_nulls(structures, groups[places], options, kind, seed) for kind in kinds]
+    seeds = derive_seeds(structures, seed)
+    batches = (batch_graphs(structures, options, kind) for kind in kinds)
+    parts = [compare_with_nulls(batch, seeds, groups[places], options) for batch in batches]
     paired = np.concatenate([paired for _, paired in parts], axis=1)
     with replacing(file) as partial, partial.open("wb") as stream:
         np.save(stream, paired.take(np.argsort(paired[0]), axis=1))

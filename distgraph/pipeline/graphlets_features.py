@@ -8,7 +8,7 @@ import numpy as np
 from dask.delayed import Delayed
 from scipy import sparse
 
-from distgraph.graphlets.census import Census
+from distgraph.graphlets.census import Census, size_of
 from distgraph.graphlets.counting import count_graphlets, count_matrix
 from distgraph.graphlets.dictionary import Dictionary
 from distgraph.graphlets.notation import name_graphlets
@@ -22,7 +22,7 @@ from distgraph.settings.graphlets import GraphletOptions
 
 #: A column's graphlet is in this share of the training structures. A structure has some hundreds of
 #: such graphlets, and the share bounds the number of columns however large the collection.
-MIN_SUPPORT = 0.005
+MIN_SUPPORT = 0.01
 
 
 def graphlet_features(
@@ -90,4 +90,6 @@ def _frequent_columns(matrix: sparse.csr_array, train: np.ndarray, least: int) -
 
 
 def _select(matrix: sparse.csr_array, codes: np.ndarray, columns: np.ndarray) -> Features:
+    # Small graphlets come first, so that a tree prefers the simpler of two equal questions.
+    columns = columns[np.argsort(size_of(codes[columns]), kind="stable")]
     return Features(matrix[:, columns], name_graphlets(codes[columns]))

@@ -42,8 +42,8 @@ class CensusOptions(GraphOptions):
         return Sizes(smallest, largest or LARGEST_GRAPHLET)
 
 
-class ComparisonOptions(CensusOptions):
-    """All that a structure's frequencies and those of its null graphs depend on."""
+class GraphletOptions(CensusOptions):
+    """How counts are sampled and tested."""
 
     sampling: Literal["census", "two-pass"] = option(
         "census", "Count subgraphs, or draw them in two passes as the paper does."
@@ -54,10 +54,12 @@ class ComparisonOptions(CensusOptions):
     null: Literal["swaps", "half-edges"] = option(
         "swaps", "Randomise energy graphs by edge swaps, or by the paper's rewiring of half-edges."
     )
-    null_graphs: int = option(8, "Random graphs for each structure.", low=1, high=1000)
-
-
-class GraphletOptions(ComparisonOptions):
+    null_graphs: int = option(
+        8,
+        "Random graphs a structure. The first is paired with it; the ratio uses all.",
+        low=1,
+        high=1000,
+    )
     graphlet_kind: GraphletKind | None = option(
         None, "The graphlets to use. By default plain ones are tested, and classifiers get both."
     )
