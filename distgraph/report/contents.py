@@ -1,0 +1,242 @@
+"""What each page shows, as the values of its template."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, cycle, islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from markupsafe import Markup
+
+from distgraph.report.charts import DOMAIN_COLOURS
+from distgraph.report.drawings import pattern_svg
+from distgraph.report.examples import Example, chain_payload
+from distgraph.report.featured import Featured, best_of_classes
+from distgraph.report.figures import METHOD, MOST_PANELS, figures, label_names
+from distgraph.report.listing import Listing
+from distgraph.report.rows import Row, first_rows, group_rows, length, read_rows
+
+if TYPE_CHECKING:
+    from distgraph.pipeline.results import Results
+
+#: Rows of a table with one for each structure, of one with a picture in each, and of any other.
+MOST_STRUCTURES, MOST_PICTURES, MOST_ROWS = 15_000, 500, 1000
+_COMMONEST_NOTES = 8
+
+_GRAPHLET_COLUMNS = "graphlet size support groups frequency null_frequency ratio p_holm significant"
+_EVALUATION_COLUMNS = "features classifier level classes classes_left_out accuracy sensitivity mauc"
+_CLASS_COLUMNS = "label name structures sensitivity specificity precision auc"
+_TELLING_COLUMNS = "pattern level label name in_class elsewhere mcc example residues"
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What both pages have."""
+
+    results: Results
+
+    @cached_property
+    def figures(self) -> dict[str, Markup]:
+        return figures(self.results)
+
+    @cached_property
+    def statuses(self) -> Counter[str]:
+        return Counter(self.results.tables.get("structures", {}).get("status", ()))
+
+    @cached_property
+    def structures(self) -> Listing | None:
+        """Failures come first, and then whatever else has a note."""
+        if not (table := self.results.tables.get("structures")):
+            return None
+        ranks = [(s == "ok") + (not n) for s, n in zip(table["status"], table["note"], strict=True)]
+        rows = read_rows(table, np.argsort(ranks, kind="stable")[:MOST_STRUCTURES].tolist())
+        return Listing(
+            "structures", rows, len(ranks), ("id", "status", "residues", "note", "source")
+        )
+
+    @property
+    def notes(self) -> list[tuple[str, str, int]]:
+        """The commonest causes: a status, a note and a count."""
+        table = self.results.tables["structures"]
+        counts = Counter(
+            pair for pair in zip(table["status"], table["note"], strict=True) if pair[1]
+        )
+        ranked = sorted(counts, key=lambda pair: (pair[0] == "ok", -counts[pair]))
+        return [(*pair, counts[pair]) for pair in ranked[:_COMMONEST_NOTES]]
+
+    @property
+    def pictures(self) -> dict[str, Markup]:
+        """The patterns that the page's script may have to show."""
+        return {}
+
+    def listing(self, name: str, most: int = MOST_ROWS, columns: str = "") -> Listing | None:
+        """The first rows of a table."""
+        table = self.results.tables.get(name)
+        rows = first_rows(table, most)
+        return Listing(name, rows, length(table), columns.split()) if rows else None
+
+
+class Overview(Contents):
+    """The page of `run`, which also serves any command that has some of its tables."""
+
+    @cached_property
+    def featured(self) -> Featured:
+        return Featured.of(self.results.tables)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return label_names(self.results)
+
+    @property
+    def examples(self) -> list[Example]:
+        return self.results.details.get("examples", [])
+
+    @cached_property
+    def graphlets(self) -> Listing | None:
+        return self.listing("graphlets", MOST_PICTURES, _GRAPHLET_COLUMNS)
+
+    @property
+    def significant(self) -> int:
+        return int(np.sum(self.results.tables["graphlets"]["significant"]))
+
+    @cached_property
+    def motifs(self) -> Listing | None:
+        table = self.results.tables.get("motifs")
+        if not table or "label" not in table or not length(table):
+            return self.listing("motifs", MOST_PICTURES)
+        share = max(MOST_PICTURES // len(set(table["label"])), 1)
+        places = sorted(chain.from_iterable(best_of_classes(table, share).values()))
+        return Listing("motifs", read_rows(table, places[:MOST_PICTURES]), length(table))
+
+    @cached_property
+    def evaluation(self) -> Listing | None:
+        return self.listing("evaluation", columns=_EVALUATION_COLUMNS)
+
+    @property
+    def best_score(self) -> Row | None:
+        """The best method at the finest level that could be scored."""
+        scored = [row for row in read_rows(self.results.tables.get("evaluation")) if row["splits"]]
+        return max(scored, key=lambda row: (row["classes"], row["accuracy"]), default=None)
+
+    @cached_property
+    def class_scores(self) -> dict[tuple[str, ...], Listing]:
+        """By method and level, the largest classes first."""
+        methods = group_rows(read_rows(self.results.tables.get("evaluation_classes")), *METHOD)
+        return {
+            key: Listing(
+                "evaluation_classes",
+                sorted(rows, key=lambda row: -row["structures"])[:MOST_ROWS],
+                len(rows),
+                _CLASS_COLUMNS.split(),
+            )
+            for key, rows in islice(methods.items(), MOST_PANELS)
+        }
+
+    @cached_property
+    def trees(self) -> list[tuple[str, str]]:
+        nodes = read_rows(self.results.tables.get("trees"))
+        return list(group_rows(nodes, "features", "level"))[:MOST_PANELS]
+
+    @cached_property
+    def telling(self) -> Listing | None:
+        return self.listing("telling_patterns", MOST_PICTURES, _TELLING_COLUMNS)
+
+    @cached_property
+    def others(self) -> list[Listing]:
+        """For a command that has none of the sections above, its tables as they are."""
+        if self.graphlets or self.motifs or self.evaluation:
+            return []
+        names = [name for name in self.results.tables if name != "structures"]
+        return list(filter(None, (self.listing(name, MOST_PICTURES) for name in names)))
+
+    @property
+    def pictures(self) -> dict[str, Markup]:
+        listings = filter(None, (self.graphlets, self.motifs, self.telling, *self.others))
+        patterns = chain(
+            *(listing.patterns for listing in listings),
+            *(each.occurrences for each in self.examples),
+        )
+        return {pattern: pattern_svg(pattern) for pattern in dict.fromkeys(patterns)}
+
+    def example_with(self, pattern: str, label: str = "") -> int | None:
+        """The number of an example that has a pattern, of one class if there is such."""
+        holders = [n for n, each in enumerate(self.examples) if pattern in each.occurrences]
+        akin = (n for n in holders if f"{self.examples[n].label}.".startswith(f"{label}."))
+        return next(chain(akin, holders), None)
+
+
+class Verdicts(Contents):
+    """The page of `classify`."""
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return self.results.details["classify"]
+
+    @cached_property
+    def predictions(self) -> Listing:
+        table = self.results.tables["predictions"]
+        return Listing(
+            "predictions", first_rows(table, MOST_STRUCTURES), length(table), linked=True
+        )
+
+    @property
+    def unknown(self) -> int:
+        return sum(label == "unknown" for label in self.results.tables["predictions"]["label"])
+
+    @cached_property
+    def queries(self) -> list[Row]:
+        """Each query that is drawn, with its row of the predictions and its best hits."""
+        predictions = {row["id"]: row for row in self.predictions.rows}
+        drawn = {query["id"] for query in self.details["queries"]}
+        table = self.results.tables["hits"]
+        hits = group_rows(
+            read_rows(table, (n for n, id in enumerate(table["id"]) if id in drawn)), "id"
+        )
+        return [
+            query
+            | {"prediction": predictions[query["id"]], "hits": hits.get(query["id"], [])}
+            | {
+                "domains": [
+                    d | {"colour": c} for d, c in zip(query["domains"], cycle(DOMAIN_COLOURS))
+                ]
+            }
+            for query in self.details["queries"]
+        ]
+
+    def path(self, prediction: Row) -> list[Row]:
+        """The best guess at each level, and whether the answer goes that deep."""
+        levels, guess = self.details["levels"], prediction["best_label"] or ""
+        parts = guess.split(".") if len(levels) > 1 else [guess]
+        steps = []
+        for depth, level in enumerate(levels[: len(parts)] if guess else [], 1):
+            label = ".".join(parts[:depth])
+            steps.append(
+                {
+                    "level": level,
+                    "label": label,
+                    "name": self.details["names"].get(label, ""),
+                    "confidence": prediction[f"confidence_{level}"],
+                    "sure": f"{prediction['label']}.".startswith(f"{label}."),
+                }
+            )
+        return steps
+
+    @property
+    def superpositions(self) -> list[Row]:
+        return [
+            {
+                "chain": chain_payload(query["ca"]),
+                "domains": [
+                    {
+                        "spans": np.asarray(domain["spans"]).tolist(),
+                        "colour": domain["colour"],
+                        "match": chain_payload(domain["match_ca"]),
+                    }
+                    for domain in query["domains"]
+                ],
+            }
+            for query in self.queries
+        ]

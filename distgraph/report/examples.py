@@ -1,0 +1,63 @@
+"""Structures as the report shows them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from distgraph.graphlets.annotated import AnnotatedGraph
+from distgraph.structure.protein import BREAK_DISTANCE
+
+
+class Place(NamedTuple):
+    """Something to light up: an occurrence of a pattern, or a node."""
+
+    text: str  #: in the author's terms
+    residues: list[int]
+    nodes: list[int]
+    links: list[tuple[int, int]] | None = None  #: a motif's legs; None for anything else
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    id: str
+    label: str
+    ca: np.ndarray
+    states: str  #: h, s or l for each residue; empty if unknown
+    graph: AnnotatedGraph | None
+    occurrences: dict[str, list[Place]]  #: by pattern
+
+    @property
+    def payload(self) -> dict[str, Any]:
+        return {
+            "chain": chain_payload(self.ca, self.states),
+            "nodes": [place._asdict() for place in self._nodes()],
+            "occurrences": {
+                pattern: [place._asdict() for place in places]
+                for pattern, places in self.occurrences.items()
+            },
+        }
+
+    def _nodes(self) -> Sequence[Place]:
+        graph = self.graph
+        return (
+            [
+                Place(
+                    f"{name}, {graph.kinds[n]}: {graph.residues[n]}", graph.members[n].tolist(), [n]
+                )
+                for n, name in enumerate(graph.names)
+            ]
+            if graph
+            else []
+        )
+
+
+def chain_payload(ca: np.ndarray, states: str = "") -> dict[str, Any]:
+    """A backbone for the page's script, in whole tenths of an ångström."""
+    steps = np.linalg.norm(np.diff(ca, axis=0), axis=1)
+    return {
+        "ca": np.rint(10 * ca).astype(int).ravel().tolist(),
+        "breaks": (np.flatnonzero(steps > BREAK_DISTANCE) + 1).tolist(),
+        "states": states,
+    }

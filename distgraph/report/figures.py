@@ -1,0 +1,53 @@
+"""Every chart of some results, by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from distgraph.report import charts
+from distgraph.report.drawings import graph_svg
+from distgraph.report.rows import group_rows, length, read_rows
+from distgraph.report.trees import tree_chart
+
+if TYPE_CHECKING:
+    from distgraph.pipeline.results import Results
+
+#: Of the combinations of method and level, only this many are drawn.
+MOST_PANELS = 24
+METHOD = ("features", "classifier", "level")
+
+
+def figures(results: Results) -> dict[str, Markup]:
+    """SVG documents, with names such as `tree-graphlets-fold` or `graph-d1a0i_1`."""
+    return {"-".join(name): svg for name, svg in _draw(results)}
+
+
+def label_names(results: Results) -> dict[str, str]:
+    classes = read_rows(results.tables.get("evaluation_classes"))
+    return {row["label"]: row["name"] for row in classes} | results.details.get("names", {})
+
+
+def _draw(results: Results) -> Iterator[tuple[tuple[str, ...], Markup]]:
+    tables, names = results.tables, label_names(results)
+    if length(tables.get("graphlets")):
+        yield ("graphlets",), charts.null_chart(tables["graphlets"])
+    for table, keys, kind, draw in (
+        ("confusion", METHOD, "confusion", charts.confusion_chart),
+        ("calibration", METHOD, "calibration", charts.calibration_chart),
+        ("trees", ("features", "level"), "tree", lambda nodes: tree_chart(nodes, names)),
+    ):
+        for key, rows in islice(
+            group_rows(read_rows(tables.get(table)), *keys).items(), MOST_PANELS
+        ):
+            yield (kind, *key), draw(rows)
+    for example in results.details.get("examples", []):
+        if graph := example.graph:
+            energies = (graph.van_der_waals + graph.coulomb).tolist()
+            yield ("graph", example.id), graph_svg(graph.graph, graph.names)
+            yield ("energies", example.id), charts.energy_chart(graph.names, energies)
+    for query in results.details.get("classify", {}).get("queries", []):
+        yield ("domains", query["id"]), charts.domain_chart(query["length"], query["domains"])
