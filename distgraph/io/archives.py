@@ -153,7 +153,7 @@ def _zip_members(archive: zipfile.ZipFile, path: str) -> Iterator[tuple[str, int
     locate = _Locator(path)
     for index, member in enumerate(archive.infolist()):
         name = member.filename.replace("\\", "/")
-        kind = "stray" if member.is_dir() else _member_kind(name)
+        kind = "stray" if member.is_dir() else ids.kind_of_path(name)
         if kind == "unknown" and not member.flag_bits & _ENCRYPTED:
             with archive.open(member) as stream:
                 kind = _sniff(name, stream.read(formats.HEAD_BYTES))
@@ -162,7 +162,7 @@ def _zip_members(archive: zipfile.ZipFile, path: str) -> Iterator[tuple[str, int
 
 
 def _read_zipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    if _member_kind(member.filename) == "archive":
+    if ids.kind_of_path(member.filename) == "archive":
         raise InputError(_NESTED)
     if member.flag_bits & _ENCRYPTED:
         raise InputError("encrypted; unpack the archive with its password")
@@ -180,7 +180,7 @@ def _tar_members(reader: "_BoundedReader", path: str) -> Iterator[tuple[str, tar
         for count, header in enumerate(iter(archive.next, None), 1):
             archive.members.clear()  # It would keep every header.
             _check_members(count)
-            kind = "stray" if header.isdir() else _member_kind(header.name)
+            kind = "stray" if header.isdir() else ids.kind_of_path(header.name)
             regular = header.isreg() and not header.issparse()
             if kind == "unknown":
                 kind = _sniff(header.name, reader.peek(header.size)) if regular else "stray"
@@ -189,11 +189,6 @@ def _tar_members(reader: "_BoundedReader", path: str) -> Iterator[tuple[str, tar
                 yield locate(header.name), header, fault or compression.size_fault(header.size)
     if reader.last != bytes(tarfile.BLOCKSIZE):  # tarfile takes any bad header for the end.
         raise InputError("damaged or truncated archive: it breaks off without an end mark")
-
-
-def _member_kind(name: str) -> str:
-    *folders, last = name.split("/")
-    return "stray" if any(map(ids.is_hidden, folders)) else ids.kind_of(last)
 
 
 def _sniff(name: str, start: bytes) -> str:

@@ -33,6 +33,8 @@ class Atoms:
     origin: Origin = "unstated"
     #: The standard residue that the header gives for each modified one.
     parents: Mapping[str, str] = field(default_factory=dict)
+    #: Doubts about the file.
+    notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.names)
@@ -59,7 +61,7 @@ def check_count(atoms: int) -> None:
         raise InputError(f"{atoms:,} atoms, above the limit of {limits.MAX_ATOMS:,}")
 
 
-def from_gemmi(structure: gemmi.Structure, origin: Origin) -> Atoms:
+def from_gemmi(structure: gemmi.Structure, origin: Origin, notes: tuple[str, ...] = ()) -> Atoms:
     """Flatten the first model. The structure is used up."""
     del structure[1:]
     chains = list(structure[0]) if len(structure) else []
@@ -67,9 +69,8 @@ def from_gemmi(structure: gemmi.Structure, origin: Origin) -> Atoms:
     check_count(sum(sizes))
     index: dict[str, int] = {}
     codes = np.array([index.setdefault(chain.name, len(index)) for chain in chains], np.int32)
-    for chain in chains:
-        chain.name = ""  # A flat structure holds no more than seven characters.
-    flat = gemmi.FlatStructure(structure)
+    _shorten_names(chains)
+    flat: Any = gemmi.FlatStructure(structure)
     return Atoms(
         names=flat.atom_names.view(np.int64).ravel(),
         residue_names=flat.residue_names.view(np.int64).ravel(),
@@ -84,7 +85,18 @@ def from_gemmi(structure: gemmi.Structure, origin: Origin) -> Atoms:
         chain_names=tuple(index),
         origin=origin,
         parents={each.res_id.name: each.parent_comp_id for each in structure.mod_residues},
+        notes=notes,
     )
+
+
+def _shorten_names(chains: list[gemmi.Chain]) -> None:
+    """A flat structure holds no name of over seven characters."""
+    for chain in chains:
+        chain.name = ""
+        for part in chain.subchains():
+            if max(len(part[0].subchain), len(part[0].entity_id)) > 7:
+                for residue in part:
+                    residue.subchain = residue.entity_id = ""
 
 
 def from_columns(columns: Mapping[str, Any], positions: np.ndarray, origin: Origin) -> Atoms:

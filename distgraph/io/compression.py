@@ -69,7 +69,8 @@ def check_size(size: int) -> None:
 def read_limited(stream: IO[bytes], expected: int = _BLOCK) -> bytes:
     """All of a stream. With its size as `expected`, that takes one read and no copy."""
     check_size(expected)
-    blocks, size = [], 0
+    blocks: list[bytes] = []
+    size = 0
     while block := stream.read(_BLOCK if blocks else expected + 1):
         blocks.append(block)
         size += len(block)

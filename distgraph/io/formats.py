@@ -1,5 +1,6 @@
 """The structure formats. Content decides which one a file is in, whatever its name."""
 
+import contextlib
 import io
 import re
 import warnings
@@ -40,6 +41,7 @@ _SHORT_NAMES = {
 _LONG_NAME = re.compile(rb"^(ATOM.{13})(%b)" % b"|".join(_SHORT_NAMES), re.M)
 #: Columns that gemmi needs in `atom_site`, and that hold nothing we cannot do without.
 _DISPENSABLE = ("id", "type_symbol", "label_alt_id", "label_asym_id")
+_CIF_VALUES_PER_ATOM = 25
 
 
 def is_structure(head: bytes) -> bool:
@@ -80,7 +82,12 @@ def _reader(head: bytes) -> Callable[[bytes], Atoms]:
 
 
 def origin_of(structure: gemmi.Structure) -> Origin:
-    info = dict(structure.info.items())
+    if structure.resolution > 0:
+        return "experiment"
+    info = {}
+    for key in ("_exptl.method", "_struct.title"):
+        with contextlib.suppress(KeyError, UnicodeDecodeError):
+            info[key] = structure.info[key]
     return _origin(info.get("_exptl.method", ""), info.get("_struct.title", ""))
 
 
@@ -91,16 +98,22 @@ def _origin(method: str, description: str) -> Origin:
 
 
 def _read_pdb(data: bytes) -> Atoms:
-    _check_last_line(data)
+    if b"\n" not in data[:HEAD_BYTES]:
+        data = data.replace(b"\r", b"\n")
+    notes = _check_pdb_end(data)
     # Later models would cost as much again each. Most files have none, and are not searched.
     if b"\nENDMDL" in data[-HEAD_BYTES:] or len(data) > 2**20:
         data = data[: data.find(b"\nENDMDL") + 1] or data
     if len(data) > 54 * limits.MAX_ATOMS:
-        check_count(data.count(b"\nATOM") + data.count(b"\nHETATM"))
+        check_count(_count_atom_lines(data))
     structure = _parse_pdb(data)
     if any(len(chain) == 1 for chain in structure[0]) and _has_long_names(structure):
         structure = _parse_pdb(_LONG_NAME.sub(lambda hit: hit[1] + _SHORT_NAMES[hit[2]], data))
-    return from_gemmi(structure, origin_of(structure))
+    return from_gemmi(structure, origin_of(structure), notes)
+
+
+def _count_atom_lines(data: bytes) -> int:
+    return data.count(b"\nATOM") + data.count(b"\nHETATM") + data.startswith((b"ATOM", b"HETATM"))
 
 
 def _parse_pdb(data: bytes) -> gemmi.Structure:
@@ -113,18 +126,21 @@ def _has_long_names(structure: gemmi.Structure) -> bool:
     return any(name.encode() in _SHORT_NAMES for name in starts)
 
 
-def _check_last_line(data: bytes) -> None:
+def _check_pdb_end(data: bytes) -> tuple[str, ...]:
     *_, previous, last = b"", *data[-256:].split(b"\n")
     if last.startswith(_ATOM_RECORDS) and len(last) < min(len(previous.rstrip()), 78):
         raise InputError("truncated: the file ends in the middle of an atom")
+    # Many programs write no END, but those that write a HEADER do.
+    cut = data.startswith(b"HEADER") and (last + previous).startswith(_ATOM_RECORDS)
+    return ("may be truncated: it ends with an atom, and no END",) if cut else ()
 
 
 def _read_cif(data: bytes) -> Atoms:
     start = _CIF.match(data)
     if start and start[1]:
         data = b"data_unnamed\n" + data
-    if len(data) > 30 * limits.MAX_ATOMS and b"_atom_site.pdbx_PDB_model_num" not in data:
-        check_count(data.count(b"\nATOM") + data.count(b"\nHETATM"))
+    if len(data) > 20 * limits.MAX_ATOMS:
+        _check_cif_size(data)
     blocks = gemmi.cif.read_string(data, check_level=0)
     block = next((each for each in blocks if each.find_values("_atom_site.Cartn_x")), None)
     if block is None:
@@ -142,6 +158,14 @@ def _read_cif(data: bytes) -> Atoms:
     return from_gemmi(structure, origin)
 
 
+def _check_cif_size(data: bytes) -> None:
+    """Count before parsing, since gemmi keeps 32 bytes for each value of every model."""
+    check_count(_count_atom_lines(data))
+    blank = np.frombuffer(data, np.uint8) <= ord(" ")
+    if np.count_nonzero(blank[:-1] > blank[1:]) > _CIF_VALUES_PER_ATOM * limits.MAX_ATOMS:
+        raise InputError(f"more values than the limit of {limits.MAX_ATOMS:,} atoms allows")
+
+
 def _read_binary_cif(data: bytes) -> Atoms:
     from biotite import DeserializationError
     from biotite.structure.io.pdbx import BinaryCIFFile
@@ -157,7 +181,7 @@ def _read_binary_cif(data: bytes) -> Atoms:
 
 def _binary_cif_atoms(block: Any) -> Atoms:
     sites = block["atom_site"]
-    check_count(sites.row_count // _MAX_MODELS)
+    check_count(sites.row_count)
     rows: Any = slice(None)
     if "pdbx_PDB_model_num" in sites:
         models = sites["pdbx_PDB_model_num"].as_array(int)
@@ -183,8 +207,6 @@ def _binary_cif_atoms(block: Any) -> Atoms:
     return from_columns(columns, positions, origin)
 
 
-#: A BinaryCIF file may list this many times the limit on atoms, to allow for an ensemble.
-_MAX_MODELS = 4
 _BINARY_CIF_COLUMNS: dict[str, Any] = {
     "atom_name": (str, "auth_atom_id", "label_atom_id"),
     "res_name": (str, "auth_comp_id", "label_comp_id"),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 #: The start of the location of a structure that was given as an object. Its id follows a colon.
-MEMORY = "memory"
+OBJECT = "object"
 
 _COMPRESSED = r"(?:\.(?:gz|bz2|xz))?"
 _FORMAT = r"\.(?:pdb\d*|ent|cif|mmcif|pdbx|bcif|gro|fcz)"
@@ -28,6 +28,12 @@ def kind_of(name: str) -> Literal["structure", "archive", "stray", "unknown"]:
     if _STRUCTURE.search(name):
         return "structure"
     return "archive" if _ARCHIVE.search(name) else "unknown"
+
+
+def kind_of_path(path: str) -> str:
+    """The same for a relative path, whose folders may hide it."""
+    *folders, name = path.split("/")
+    return "stray" if any(map(is_hidden, folders)) else kind_of(name)
 
 
 def is_hidden(folder: str) -> bool:
@@ -70,6 +76,6 @@ def assign_ids(locations: Sequence[str]) -> list[tuple[str, str]]:
 
 
 def _plain_id(location: str) -> str:
-    if location.startswith((f"{MEMORY}:", f"{MEMORY}#")):
+    if location.startswith((f"{OBJECT}:", f"{OBJECT}#")):
         return location.partition(":")[2]
     return without_suffixes(file_name(location))

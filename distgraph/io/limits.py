@@ -1,6 +1,6 @@
 """The largest inputs that are read. Anything larger is refused before it fills the memory."""
 
-#: Atoms in a structure's first model, solvent included. A ribosome has about 250,000.
+#: Atoms in a structure, with solvent and, in mmCIF, later models. A ribosome has about 250,000.
 MAX_ATOMS = 1_000_000
 #: Bytes of one structure or label file, after decompression.
 MAX_FILE_BYTES = 128 * 2**20

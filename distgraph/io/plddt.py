@@ -15,9 +15,9 @@ _MIN_RESIDUES = 20
 #: Even a poor model is this sure of some residue, and no residue scores under the floor.
 _LOWEST_PEAK, _FLOOR = 50.0, 10.0
 #: Values must fall with the distance from the centre at least so clearly (a correlation).
-_OUTWARD_TREND = -0.15
+_OUTWARD_TREND = -0.2
 #: Where each atom has its own value, this share of side chains must score under their Cα.
-_LOWER_SIDE_CHAINS = 0.8
+_LOWER_SIDE_CHAINS = 0.7
 
 
 def confidence(b_factors: np.ndarray, ca: np.ndarray, origin: Origin) -> np.ndarray:
@@ -34,7 +34,9 @@ def confidence(b_factors: np.ndarray, ca: np.ndarray, origin: Origin) -> np.ndar
             and outward <= _OUTWARD_TREND
             and lower >= _LOWER_SIDE_CHAINS * uneven
         )
-        if possible and (origin == "prediction" or likely):
+        # A model that was refined against data may keep its predictor's title.
+        refined = outward > -_OUTWARD_TREND and 2 * lower < uneven
+        if possible and (likely or (origin == "prediction" and not refined)):
             return values * np.float32(scale)
     return np.full(len(values), np.nan, np.float32)
 

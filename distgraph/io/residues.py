@@ -28,10 +28,12 @@ def build_protein(atoms: Atoms) -> tuple[Protein, list[str]]:
     """The protein among the atoms, and notes on what was wrong with them."""
     atoms, notes = _drop_unplaced(atoms)
     spans, repeated = _residues(atoms)
-    if repeated:
+    if repeated and len(np.unique(atoms.serials)) == len(atoms):
         # gemmi merges residues of one name and number, even when far apart in an unnamed chain.
-        atoms = atoms.take(np.argsort(atoms.serials, kind="stable"))
-        spans, _ = _residues(atoms)
+        atoms = atoms.take(np.argsort(atoms.serials))
+        spans, repeated = _residues(atoms)
+    if repeated:
+        notes.append("residues repeat with the same chain and number; the first of each is kept")
     alphas = spans[:, 2]
     types, tautomers, standing = chemistry.identify(
         atoms.residue_names[alphas], atoms.parents
@@ -49,6 +51,8 @@ def build_protein(atoms: Atoms) -> tuple[Protein, list[str]]:
     if len(kept) < len(alphas):
         alphas, coordinates, b_factors = alphas[kept], coordinates[kept], b_factors[kept]
     ca = coordinates[:, CA].copy()
+    if ca[0, 0] == ca[-1, 0] and (ca == ca[0]).all():
+        raise InputError("all its residues lie at one point")
     insertions = atoms.insertions[alphas]
     protein = Protein(
         types=types[kept],
@@ -60,7 +64,9 @@ def build_protein(atoms: Atoms) -> tuple[Protein, list[str]]:
         atoms=coordinates,
         tautomers=tautomers[kept],
     )
-    return protein, notes
+    if atoms.origin == "unstated" and not np.isnan(protein.plddt[0]):
+        notes.append("no header says so, but its B-factors behave as pLDDT and are taken for it")
+    return protein, [*atoms.notes, *notes]
 
 
 def _drop_unplaced(atoms: Atoms) -> tuple[Atoms, list[str]]:

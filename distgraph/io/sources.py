@@ -86,7 +86,7 @@ class _Lister:
             )
         self._objects[name] += 1
         repeat = f"#{self._objects[name]}" if self._objects[name] > 1 else ""
-        location = f"{ids.MEMORY}{repeat}:{name}"
+        location = f"{ids.OBJECT}{repeat}:{name}"
         try:
             if isinstance(structure, gemmi.Structure):
                 atoms = from_gemmi(structure.clone(), formats.origin_of(structure))
@@ -124,7 +124,13 @@ class _Lister:
             return True
         matches = glob.glob(os.path.expanduser(text), recursive=True)  # noqa: PTH111, PTH207
         for match in map(_absolute, matches):
-            if not (self._skip and Path(match).is_relative_to(self._skip)):
+            # `out/*.pdb` is meant as it is, but `**/*.pdb` is not meant to reach the results.
+            results = (
+                self._skip
+                and not path.startswith(str(self._skip))
+                and Path(match).is_relative_to(self._skip)
+            )
+            if not results and "__MACOSX" not in match:
                 self._add_path(match, named=False)
         return bool(matches)
 
@@ -136,7 +142,7 @@ class _Lister:
             return True
         for location, size in files.items():
             name = ids.file_name(location.partition("?")[0])
-            kind = ids.kind_of(name)
+            kind = ids.kind_of(name) if location == url else ids.kind_of_path(location)
             if kind == "archive":
                 self._add(archives.Stream(location, size))
             elif location == url or kind == "structure" or (kind == "unknown" and "." not in name):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from distgraph.io.structures import read_file
 
 Row = list[str]
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 #: In order of preference, where several would fit.
 _DELIMITERS = "\t;,| "
@@ -43,9 +44,11 @@ def read_text(path: Path) -> str:
 def decode(data: bytes, path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, enable_fallback=False).best()
+    # The library's own ranking would now and then take UTF-8 for cp1252, so ours decides.
+    fitting = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, enable_fallback=False)
+    best = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if best is None or "\0" in str(best):
-        raise InputError(f"{path}: not a text file; save it as UTF-8")
+        raise InputError(f"{path}: not text, or text with NUL characters; save it as UTF-8")
     return str(best).translate(_INVISIBLE)
 
 
@@ -91,7 +94,10 @@ def read_sheets(data: bytes, path: Path) -> list[list[Row]]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        ]
     except CalamineError as error:
         raise InputError(f"{path}: not a readable workbook ({error})") from None
     return [[[_sheet_cell(cell) for cell in row] for row in sheet] for sheet in sheets]
