@@ -36,7 +36,7 @@ def add_showcase(job: Job) -> None:
     """Put `examples` and the labels' `names` in the results' details. Call it after the tables."""
     layer = energy_layer(job.settings)
     job.ensure(layer)
-    requests = _choose_candidates(job, Featured.of(job.results.tables))
+    requests = _choose_candidates(job, Featured.of(job.results.tables, job.results.details))
     options = job.settings.only(GraphOptions), job.settings.contact_distance
     shared = dask.delayed((requests, *options), traverse=False)
     tasks = [
@@ -58,6 +58,8 @@ def _choose_candidates(job: Job, featured: Featured) -> dict[int, Request]:
         for label in {profile.label for profile in profiles}
     }
     rows = set(_spread(job, everyone, _CANDIDATES))
+    holders = [motif["row"] for profile in featured.motifs for motif in profile.rows]
+    rows.update(row for row in holders if job.lengths[row] <= _LENGTH_LIMITS[-1])
     for belongs in members.values():
         rows.update(_spread(job, everyone[belongs], _CANDIDATES_OF_A_CLASS))
 

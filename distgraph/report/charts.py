@@ -14,6 +14,7 @@ from distgraph.report.svg import (
     ACCENT,
     INK,
     MUTED,
+    PALETTE,
     PAPER,
     RULE,
     WARNING,
@@ -28,7 +29,6 @@ from distgraph.report.svg import (
 
 #: The confusion matrix shows this many classes, the largest.
 MOST_CONFUSED = 30
-DOMAIN_COLOURS = ("#1b8a78", "#d8654f", "#2f7fa6", "#9a62b3", "#b8860b", "#c2527f")
 
 _SIDE, _LEFT, _TOP, _BOTTOM = 290, 58, 12, 46
 _CHAIN_WIDTH = 460
@@ -72,8 +72,10 @@ def null_chart(graphlets: Table) -> Markup:
     frequencies = np.array([graphlets["null_frequency"], graphlets["frequency"]], float)
     logs = np.log10(frequencies, where=frequencies > 0, out=np.full_like(frequencies, np.nan))
     never, highest = floor(np.nanmin(logs)) - 1, ceil(np.nanmax(logs))
+    step = 1 + (highest - never) // 8
+    never -= (never - highest) % step
     ticks: dict[float, str] = {
-        power: "10" + str(power).translate(_SUPERSCRIPTS) for power in range(never, highest + 1)
+        power: "10" + str(power).translate(_SUPERSCRIPTS) for power in range(highest, never, -step)
     }
     plot = _SquarePlot(
         ticks | {never: "0"}, "Frequency in random graphs", "Frequency in structures"
@@ -149,7 +151,7 @@ def domain_chart(length: int, domains: Sequence[Row]) -> Markup:
         label(0, y + 24, "N", "start", fill=MUTED),
         label(_CHAIN_WIDTH, y + 24, f"C, after {length:,} residues", "end", fill=MUTED),
     ]
-    for domain, colour in zip(domains, cycle(DOMAIN_COLOURS)):
+    for domain, colour in zip(domains, cycle(PALETTE)):
         tip = tag("title", f"{domain['label']}: {domain['residues']}")
         for first, last in domain["spans"]:
             x, width = float(first * scale), float((last - first + 1) * scale)
@@ -185,6 +187,9 @@ class _Grid:
             self.parts.append(label(self.start - 5, self._middle(place), text, "end", **style))
         for place, name in enumerate(columns):
             text, x = shorten(name, _LABEL_LENGTH), 5 - self.start
+            if names < side + 8:
+                self.parts.append(label(self._middle(place), self.start - 9, text, **style))
+                continue
             self.parts.append(
                 label(x, self._middle(place), text, "start", transform=turned, **style)
             )

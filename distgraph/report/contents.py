@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, cycle, islice
@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from markupsafe import Markup
 
-from distgraph.report.charts import DOMAIN_COLOURS
 from distgraph.report.drawings import pattern_svg
 from distgraph.report.examples import Example, chain_payload
-from distgraph.report.featured import Featured, best_of_classes
+from distgraph.report.featured import Featured
 from distgraph.report.figures import METHOD, MOST_PANELS, figures, label_names
 from distgraph.report.listing import Listing
 from distgraph.report.rows import Row, first_rows, group_rows, length, read_rows
+from distgraph.report.svg import PALETTE
 
 if TYPE_CHECKING:
     from distgraph.pipeline.results import Results
@@ -28,6 +28,7 @@ _COMMONEST_NOTES = 8
 
 _GRAPHLET_COLUMNS = "graphlet size support groups frequency null_frequency ratio p_holm significant"
 _EVALUATION_COLUMNS = "features classifier level classes classes_left_out accuracy sensitivity mauc"
+_MOTIF_COLUMNS = "motif label class_support class_size support enrichment p_adjusted significant"
 _CLASS_COLUMNS = "label name structures sensitivity specificity precision auc"
 _TELLING_COLUMNS = "pattern level label name in_class elsewhere mcc example residues"
 
@@ -84,7 +85,7 @@ class Overview(Contents):
 
     @cached_property
     def featured(self) -> Featured:
-        return Featured.of(self.results.tables)
+        return Featured.of(self.results.tables, self.results.details)
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -104,12 +105,21 @@ class Overview(Contents):
 
     @cached_property
     def motifs(self) -> Listing | None:
-        table = self.results.tables.get("motifs")
-        if not table or "label" not in table or not length(table):
+        """With classes, an equal share of each one's best."""
+        table = self.results.tables.get("motif_classes")
+        if not table or not length(table):
             return self.listing("motifs", MOST_PICTURES)
-        share = max(MOST_PICTURES // len(set(table["label"])), 1)
-        places = sorted(chain.from_iterable(best_of_classes(table, share).values()))
-        return Listing("motifs", read_rows(table, places[:MOST_PICTURES]), length(table))
+        classes: dict[str, list[int]] = defaultdict(list)
+        for place, label in enumerate(table["label"]):
+            classes[label].append(place)
+        share = max(MOST_PICTURES // len(classes), 1)
+        places = sorted(place for own in classes.values() for place in own[:share])
+        rows = read_rows(table, places[:MOST_PICTURES])
+        return Listing("motif_classes", rows, length(table), _MOTIF_COLUMNS.split())
+
+    @property
+    def motif_count(self) -> int:
+        return length(self.results.tables["motifs"])
 
     @cached_property
     def evaluation(self) -> Listing | None:
@@ -198,11 +208,7 @@ class Verdicts(Contents):
         return [
             query
             | {"prediction": predictions[query["id"]], "hits": hits.get(query["id"], [])}
-            | {
-                "domains": [
-                    d | {"colour": c} for d, c in zip(query["domains"], cycle(DOMAIN_COLOURS))
-                ]
-            }
+            | {"domains": [d | {"colour": c} for d, c in zip(query["domains"], cycle(PALETTE))]}
             for query in self.details["queries"]
         ]
 

@@ -51,7 +51,8 @@ def graph_svg(graph: ElementGraph, names: Sequence[str]) -> Markup:
         shape = _node(x, y, graph.labels[node], _NAMED_NODE)
         name = label(x, y, names[node], fill=PAPER, font_size=11, font_weight=600)
         parts.append(tag("g", shape, name, data_node=node))
-    return Drawing(*points.max(axis=0) + _NAMED_NODE + 4, parts).svg("Energy graph")
+    width, height = points.max(axis=0) + _NAMED_NODE + 4
+    return Drawing(width, height, parts).svg("Energy graph")
 
 
 @functools.lru_cache(maxsize=2048)
@@ -92,7 +93,8 @@ def _draw_freely(graphlet: Graphlet) -> Drawing:
     points, edges = _skeleton(graphlet.size, graphlet.edges)
     places = zip(points.tolist(), graphlet.labels, strict=True)
     nodes = [_node(x, y, kind, _NODE) for (x, y), kind in places]
-    return Drawing(*points.max(axis=0) + _NODE + 1, edges + nodes)
+    width, height = points.max(axis=0) + _NODE + 1
+    return Drawing(width, height, edges + nodes)
 
 
 def _draw_in_chain_order(graphlet: Graphlet) -> Drawing:

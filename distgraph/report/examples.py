@@ -31,7 +31,7 @@ class Example:
     @property
     def payload(self) -> dict[str, Any]:
         return {
-            "chain": chain_payload(self.ca, self.states),
+            "chain": chain_payload(self.ca @ broadside(self.ca), self.states),
             "nodes": [place._asdict() for place in self._nodes()],
             "occurrences": {
                 pattern: [place._asdict() for place in places]
@@ -51,6 +51,13 @@ class Example:
             if graph
             else []
         )
+
+
+def broadside(ca: np.ndarray) -> np.ndarray:
+    """The rotation that lays a structure's longest axis across the screen, and its next upright."""
+    centred = ca - ca.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1]
+    return axes * np.sign(np.linalg.det(axes))  # Never a mirror image.
 
 
 def chain_payload(ca: np.ndarray, states: str = "") -> dict[str, Any]:

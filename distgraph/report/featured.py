@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from distgraph.io.tables import Table
-from distgraph.report.rows import Row, first_rows, group_rows, read_rows
+from distgraph.report.rows import Row, group_rows, read_rows
 
 CARDS = 12
 CLASSES = 12
-CARDS_OF_A_CLASS = 5
+CARDS_OF_A_CLASS = 3
 
 
 class Profile(NamedTuple):
@@ -29,10 +29,9 @@ class Featured:
     telling: dict[tuple[str, str], list[Profile]]  #: By kind of features and level.
 
     @classmethod
-    def of(cls, tables: Mapping[str, Table]) -> "Featured":
-        return cls(
-            _graphlets(tables.get("graphlets")), _motifs(tables.get("motifs")), _telling(tables)
-        )
+    def of(cls, tables: Mapping[str, Table], details: Mapping[str, Any]) -> "Featured":
+        highlights = details.get("motifs", {}).get("highlights", [])
+        return cls(_graphlets(tables.get("graphlets")), _motifs(highlights), _telling(tables))
 
 
 def _graphlets(table: Table | None) -> list[Row]:
@@ -47,21 +46,9 @@ def _graphlets(table: Table | None) -> list[Row]:
     return read_rows(table, enriched[order][: CARDS // 2])
 
 
-def best_of_classes(table: Table, count: int) -> dict[str, list[int]]:
-    """The places of each class's first rows, in a table that has the best first."""
-    places: dict[str, list[int]] = {}
-    for place, name in enumerate(table["label"]):
-        if len(own := places.setdefault(name, [])) < count:
-            own.append(place)
-    return places
-
-
-def _motifs(table: Table | None) -> list[Profile]:
-    if not table or "label" not in table:
-        rows = first_rows(table, CARDS)
-        return [Profile("", rows)] if rows else []
-    classes = list(best_of_classes(table, CARDS_OF_A_CLASS).items())[:CLASSES]
-    return [Profile(str(name), read_rows(table, places)) for name, places in classes]
+def _motifs(highlights: list[Row]) -> list[Profile]:
+    classes = list(group_rows(highlights, "label").items())[:CLASSES]
+    return [Profile(name, rows[: CARDS_OF_A_CLASS if name else CARDS]) for name, rows in classes]
 
 
 def _telling(tables: Mapping[str, Table]) -> dict[tuple[str, str], list[Profile]]:

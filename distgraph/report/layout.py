@@ -2,7 +2,8 @@
 
 import numpy as np
 
-_ROUNDS = 60
+_ROUNDS, _PARTING_ROUNDS = 30, 5
+_NEAREST = 0.8  # Nodes that end up closer than this are pushed apart.
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
@@ -16,6 +17,9 @@ def lay_out(count: int, edges: np.ndarray) -> np.ndarray:
     pulls = weights * hops
     for _ in range(_ROUNDS):
         points = solve @ (pulls * np.sign(points[:, None] - points)).sum(axis=1)
+    for _ in range(_PARTING_ROUNDS):
+        gaps = points[:, None] - points
+        points += (np.sign(gaps) * (_NEAREST - abs(gaps)).clip(0)).sum(axis=1) / 2
     points *= np.exp(-0.5j * np.angle(np.sum(points**2)))
     placed = np.column_stack((points.real, points.imag))
     return placed - placed.min(axis=0)

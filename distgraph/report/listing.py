@@ -22,6 +22,8 @@ _COLUMNS = {
     "null_frequency": ("In random graphs", "real"),
     "p": ("p", "real"),
     "p_holm": ("Corrected p", "real"),
+    "p_adjusted": ("Corrected p", "real"),
+    "class_support": ("In the class", "count"),
     "accuracy": ("Accuracy", "meter"),
     "sensitivity": ("Sensitivity", "meter"),
     "specificity": ("Specificity", "share"),

@@ -1,12 +1,15 @@
 """SVG as text. Styles are attributes, so a figure looks the same in the page and on its own."""
 
+import html
 import re
 from typing import NamedTuple
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 INK, MUTED, RULE, WASH, PAPER = "#1f2933", "#66727f", "#d5dae0", "#f4f5f7", "#ffffff"
 HELIX_COLOUR, STRAND_COLOUR, ACCENT, WARNING = "#d8654f", "#2f7fa6", "#1b6b5f", "#b4432f"
+#: For classes and domains, which are always named beside their colour.
+PALETTE = ("#1b8a78", "#9a62b3", "#b8860b", "#c2527f", "#4a6fd0", "#6b8e23", "#c8672c", "#2a93b0")
 
 _FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -34,11 +37,11 @@ def tag(name: str, *children: str, **attributes: object) -> Markup:
 
 def _value(value: object) -> str:
     if isinstance(value, str):
-        return str(escape(printable(value)))
+        return html.escape(printable(value))
     return f"{value:.1f}".removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def label(x: float, y: float, text: str, anchor: str = "middle", **attributes: object) -> Markup:
+def label(x: float, y: float, text: str, anchor: str = "middle", /, **attributes: object) -> Markup:
     """Text that is centred on `y`."""
     return tag("text", text, x=x, y=y, dy=".35em", text_anchor=anchor, **attributes)
 

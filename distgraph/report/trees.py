@@ -1,18 +1,19 @@
 """A decision tree with its patterns drawn at the splits."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 from markupsafe import Markup
 
 from distgraph.report.drawings import draw_pattern
 from distgraph.report.rows import Row
 from distgraph.report.svg import (
-    ACCENT,
     MUTED,
+    PALETTE,
     PAPER,
     RULE,
-    WASH,
     Drawing,
+    blend,
     label,
     line,
     shorten,
@@ -22,14 +23,16 @@ from distgraph.report.svg import (
 #: Deeper in the order of drawing, a branch is shown as one leaf.
 MOST_SPLITS = 60
 
-_SPLIT_WIDTH, _SPLIT_HEIGHT, _LEAF_WIDTH, _LEAF_HEIGHT = 144, 66, 190, 40
-_ACROSS, _DOWN = 36, 22
+_SPLIT_WIDTH, _SPLIT_HEIGHT, _LEAF_WIDTH, _LEAF_HEIGHT = 144, 60, 190, 38
+_ACROSS, _DOWN = 36, 18
 _NOTE = {"fill": MUTED, "font_size": 11}
 
 
 def tree_chart(nodes: Sequence[Row], names: Mapping[str, str]) -> Markup:
     """`Yes` leads right and `no` down, which keeps these lopsided trees narrow."""
     parts: list[Markup] = []
+    classes = sorted({node["label"] for node in nodes if not node["pattern"]})
+    colours = dict(zip(classes, cycle(PALETTE)))
     top = width = 1
     splits = 0
     waiting: list[tuple[int, int, float | None]] = [(0, 1, None)]  # Node, left, where `no` begins.
@@ -52,7 +55,8 @@ def tree_chart(nodes: Sequence[Row], names: Mapping[str, str]) -> Markup:
             left += _SPLIT_WIDTH + _ACROSS
             parts.append(line(left - _ACROSS, middle, left, middle, stroke=MUTED))
             parts.append(label(left - _ACROSS / 2, middle - 9, "yes", **_NOTE))
-        parts.append(_leaf(leaf, names.get(leaf["label"], ""), left, middle - _LEAF_HEIGHT / 2))
+        name, colour = names.get(leaf["label"], ""), colours.get(leaf["label"], MUTED)
+        parts.append(_leaf(leaf, name, colour, left, middle - _LEAF_HEIGHT / 2))
         top, width = top + height + _DOWN, max(width, left + _LEAF_WIDTH + 1)
     return Drawing(width, top - _DOWN + 1, parts).svg("Decision tree")
 
@@ -69,7 +73,7 @@ def _split(node: Row, x: float, y: float) -> list[Markup]:
     return [frame, label(x + 7, y + _SPLIT_HEIGHT / 2, question, "start", **_NOTE)]
 
 
-def _leaf(node: Row, name: str, x: float, y: float) -> Markup:
+def _leaf(node: Row, name: str, colour: str, x: float, y: float) -> Markup:
     title = f"{node['label']} {name}".strip()
     share = f"{node['share']:.0%} of {node['structures']:,}"
     note = f"{share}; more splits follow" if node["pattern"] else share
@@ -77,8 +81,8 @@ def _leaf(node: Row, name: str, x: float, y: float) -> Markup:
     return tag(
         "g",
         tag("title", title),
-        tag("rect", x=x, y=y, width=_LEAF_WIDTH, height=_LEAF_HEIGHT, fill=WASH),
-        tag("rect", width=_LEAF_WIDTH * node["share"], fill=ACCENT, **bar),
+        tag("rect", x=x, y=y, width=_LEAF_WIDTH, height=_LEAF_HEIGHT, fill=blend(colour, 0.13)),
+        tag("rect", width=_LEAF_WIDTH * node["share"], fill=colour, **bar),
         label(x + 8, y + 12, shorten(title, 26), "start", font_weight=600),
         label(x + 8, y + 27, note, "start", **_NOTE),
     )

@@ -1,6 +1,9 @@
 // Rotatable backbones, drawn by 3Dmol.js from Cα atoms alone.
 "use strict";
 
+const RIBBON = { arrows: true };
+const WIRE = { width: 0.25, thickness: 0.25 };
+
 const colourOf = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 
 // 3Dmol faces a ribbon by its carbonyl oxygens, which stand across the plane of three Cα atoms.
@@ -42,16 +45,18 @@ class Backbones {
       model?.addAtoms(atomsOf(chain));
       return model;
     });
-    this.viewer?.zoomTo().zoom(1.25);
+    this.viewer?.zoomTo().zoom(1.05);
   }
 
-  // `colours` has a function from residue to colour for each chain.
-  paint(colours, { beads = [], links = [] } = {}) {
+  // `colours` has a function from residue to colour for each chain. If some residues of the first
+  // are in `focus`, the others shrink to a wire, so that they hide nothing.
+  paint(colours, { focus = null, beads = [], links = [] } = {}) {
     if (!this.viewer) return;
     this.viewer.removeAllShapes();
-    this.models.forEach((model, chain) =>
-      model.setStyle({}, { cartoon: { arrows: true, colorfunc: (atom) => colours[chain](atom.resi) } }));
     const [first] = this.models;
+    const cartoon = (chain, shape) => ({ cartoon: { ...shape, colorfunc: (atom) => colours[chain](atom.resi) } });
+    this.models.forEach((model, chain) => model.setStyle({}, cartoon(chain, focus ? WIRE : RIBBON)));
+    if (focus) first.setStyle({ resi: focus }, cartoon(0, RIBBON));
     const place = (resi) => first.selectedAtoms({ resi, atom: "CA" }).map(({ x, y, z }) => ({ x, y, z }))[0];
     for (const residue of beads) this.viewer.addSphere({ center: place(residue), radius: 1.1, color: colours[0](residue) });
     for (const [start, end] of links.map((pair) => pair.map(place))) {

@@ -6,7 +6,7 @@ const chooser = document.getElementById("structure");
 const panels = document.querySelectorAll('[data-panel-of="structure"]');
 const [chips, where, another] = ["chips", "where", "another"].map((id) => document.getElementById(id));
 const STATE_COLOURS = { h: colourOf("helix"), s: colourOf("strand"), l: "#b9c1ca" };
-const FADED_COLOURS = { h: "#efd9d4", s: "#cfdfe8", l: "#e0e4e8" };
+const FADED_COLOURS = { h: "#f3bfb4", s: "#a9cfe4", l: "#e0e4e8" };
 const LIT = colourOf("lit");
 
 let backbones = null;
@@ -19,7 +19,8 @@ function paint() {
   const residues = new Set(lit?.residues);
   const palette = lit ? FADED_COLOURS : STATE_COLOURS;
   const colour = (residue) => (residues.has(residue) ? LIT : palette[states[residue] ?? "l"]);
-  backbones?.paint([colour], lit?.links ? { beads: lit.residues, links: lit.links } : {});
+  const motif = lit?.links && { beads: lit.residues, links: lit.links };
+  backbones?.paint([colour], { focus: lit?.residues, ...motif });
 }
 
 function light(occurrence, pattern = null, text = occurrence?.text) {
@@ -39,7 +40,7 @@ function light(occurrence, pattern = null, text = occurrence?.text) {
 
 function lightPattern(pattern, number = 0) {
   const found = current().occurrences[pattern];
-  const which = found.length > 1 ? `, place ${number + 1} of ${found.length} shown` : "";
+  const which = found.length > 1 ? `, place ${number + 1}` : "";
   light(found[number], pattern, `${pattern}${which}: ${found[number].text}`);
   another.hidden = found.length < 2;
   another.onclick = () => lightPattern(pattern, (number + 1) % found.length);

@@ -39,7 +39,7 @@ const FORMATS = {
   text: (value) => [value],
   long: (value) => [value],
   flag: (value) => [value ? "yes" : "no"],
-  pattern: (value) => [picture(value), element("code", {}, value)],
+  pattern: (value) => [picture(value), element("code", { title: value }, value)],
   link: (value) => {
     const option = [...document.getElementById("structure").options].find((each) => each.dataset.id === value);
     return [option ? element("button", { onclick: () => reveal(option) }, value) : value];
