@@ -28,8 +28,8 @@ _Graphs = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, bool]
 
 _PLACED = 0x80
 _EACH_BYTE = 0x01010101010101
-_SKIP_ALL = 1 << 62
-_SCATTER = 0x1E3779B97F4A7C15
+_SKIP_ALL = 1 << 62  # A stride that only counts the branches.
+_SCATTER = 0x1E3779B97F4A7C15  # An odd multiplier that mixes low bits into high ones.
 
 
 @kernel
@@ -47,6 +47,7 @@ def count_subgraphs(
     Returns where each graph's entries start, the entries as rows of a code and a count, and for
     each graph and size the number of subgraphs that one counted stands for.
     """
+    topological = graphs[-1]
     offsets = np.zeros(len(firsts), np.int64)
     entries = np.empty((1024, 2), np.int64)
     found = np.empty(budget * largest, np.int64)
@@ -77,7 +78,7 @@ def count_subgraphs(
                 entries[entry, 0], entries[entry, 1] = full[entry, 0], full[entry, 1]
         if len(table) < 4 * count:
             table = np.zeros(8 * count, np.int32)
-        if not graphs[4]:
+        if not topological:
             _canonise(found, count, cache, orders)
         offsets[graph + 1] = _tally(found, count, table, entries, used)
     return offsets, entries[: offsets[-1]], scales
@@ -107,7 +108,9 @@ def _walk(
     # Each node's links to the current members, as its row of a code would have them.
     rows = np.zeros(nodes, np.int64)
     levels = np.zeros((6, largest), np.int64)
+    # By depth: the part of the stack still to try, and how many of those branches to pass over.
     at, stop, skip = levels[0], levels[1], levels[2]
+    # By depth: branches followed so far, the code of the members above, and the node chosen.
     visits, prefix, members = levels[3], levels[4], levels[5]
     for node in range(nodes):
         stack[node] = node
@@ -123,7 +126,7 @@ def _walk(
             if depth < 0:
                 return count, offered
             for slot in range(starts[first + members[depth]], starts[first + members[depth] + 1]):
-                rows[neighbours[slot] - first] &= ~(12 << 2 * depth)
+                rows[neighbours[slot] - first] &= ~(3 << 2 * depth + 2)
             continue
         node = members[depth] = stack[at[depth] + skip[depth]]
         at[depth] += skip[depth] + 1
@@ -184,6 +187,7 @@ def _in_chain_order(code: int, members: np.ndarray, size: int) -> int:
 
 @kernel
 def _canonise(found: np.ndarray, count: int, cache: np.ndarray, orders: np.ndarray) -> None:
+    """Make the found codes canonical. Each has one line of the cache, and evicts what is there."""
     for index in range(count):
         code = found[index]
         line = code * _SCATTER >> 64 - CACHE_BITS & (1 << CACHE_BITS) - 1

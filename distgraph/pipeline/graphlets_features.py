@@ -1,12 +1,13 @@
 """Graphlet counts as feature matrices, with columns chosen from training structures alone."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import dask
 import numpy as np
 from dask.delayed import Delayed
-from scipy import sparse
+from scipy.sparse import csr_array, vstack
 
 from distgraph.graphlets.census import Census, size_of
 from distgraph.graphlets.counting import count_graphlets, count_matrix
@@ -20,9 +21,12 @@ from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Job
 from distgraph.settings.graphlets import GraphletOptions
 
-#: A column's graphlet is in this share of the training structures. A structure has some hundreds of
-#: such graphlets, and the share bounds the number of columns however large the collection.
+#: A column's graphlet is in at least this share of the training structures.
 MIN_SUPPORT = 0.01
+
+#: The most nonzero counts in the training rows, which some 30,000 domains reach. Beyond that the
+#: rarest graphlets give way.
+MOST_ENTRIES = 15_000_000
 
 
 def graphlet_features(
@@ -38,58 +42,66 @@ def graphlet_features(
     options = options or job.settings.only(GraphletOptions)
     kinds = options.kinds("both")
     job.ensure(energy_layer(options))
-    counting = options, kinds, job.settings.seed
-    least = [max(1, math.ceil(MIN_SUPPORT * len(split.train))) for split in splits]
+    count = partial(_count_shard, options=options, kinds=kinds, seed=job.settings.seed)
+    rows = dask.delayed([shard.rows for shard in job.shards], traverse=False)
+
+    def count_columns(codes: Delayed) -> list[Delayed]:
+        return [dask.delayed(_count_columns)(count, shard, codes) for shard in job.shards]
+
     if significant:
-        tests = (assess_graphlets(job, job.select(s.train), options, kinds) for s in splits)
+        tests = (assess_graphlets(job, job.select(split.train), options, kinds) for split in splits)
         passed = [tested.codes[tested.significant] for tested in tests]
         codes = dask.delayed(np.unique(np.concatenate(passed)))
-    else:
-        # What is frequent in a training part is frequent in the whole, so one matrix serves all.
-        supports = job.bag().map(_count_supports, *counting)
-        merged = supports.reduction(Dictionary.merge, Dictionary.merge).to_delayed()
-        codes = dask.delayed(_frequent)(merged, min(least))
-    parts = [dask.delayed(_count_columns)(shard, codes, *counting) for shard in job.shards]
-    rows = np.concatenate([shard.rows for shard in job.shards])
-    matrix = dask.delayed(_stack)(parts, rows)
-    if significant:
+        parts = count_columns(codes)
         columns = [dask.delayed(np.searchsorted)(codes, own) for own in passed]
     else:
-        choose = dask.delayed(_frequent_columns)
-        columns = [choose(matrix, s.train, n) for s, n in zip(splits, least, strict=True)]
-    return [dask.delayed(_select)(matrix, codes, own) for own in columns]
+        # What is frequent in a training part is frequent in the whole, so one count serves all.
+        listings = job.bag().map(count).map(_list_supports)
+        supports = listings.reduction(Dictionary.merge, Dictionary.merge).to_delayed()
+        codes = dask.delayed(_frequent)(supports, min(_least(split.train) for split in splits))
+        parts = count_columns(codes)
+        columns = [dask.delayed(_choose_columns)(parts, rows, split.train) for split in splits]
+    return [dask.delayed(_assemble)(parts, rows, codes, own) for own in columns]
 
 
-def _count(shard: Shard, options: GraphletOptions, kinds: list[bool], seed: int) -> Census:
-    """Counting twice costs less than keeping every structure's rare graphlets in between."""
+def _count_shard(shard: Shard, options: GraphletOptions, kinds: list[bool], seed: int) -> Census:
     return count_graphlets(shard.load(energy_layer(options)), options, kinds, seed)
 
 
-def _count_supports(
-    shard: Shard, options: GraphletOptions, kinds: list[bool], seed: int
-) -> Dictionary:
-    return Dictionary.listing(_count(shard, options, kinds, seed).codes, support=1)
+def _list_supports(census: Census) -> Dictionary:
+    return Dictionary.listing(census.codes, support=1)
+
+
+def _least(train: np.ndarray) -> int:
+    return max(1, math.ceil(MIN_SUPPORT * len(train)))
 
 
 def _frequent(supports: Dictionary, least: int) -> np.ndarray:
     return supports.codes[supports["support"] >= least]
 
 
-def _count_columns(
-    shard: Shard, codes: np.ndarray, options: GraphletOptions, kinds: list[bool], seed: int
-) -> sparse.csr_array:
-    return count_matrix(_count(shard, options, kinds, seed), len(shard), codes)
+def _count_columns(count: Callable[[Shard], Census], shard: Shard, codes: np.ndarray) -> csr_array:
+    """Count a second time, rather than hold every structure's rare graphlets in between."""
+    return count_matrix(count(shard), len(shard), codes)
 
 
-def _stack(parts: list[sparse.csr_array], rows: np.ndarray) -> sparse.csr_array:
-    return sparse.vstack(parts, format="csr")[np.argsort(rows)]
+def _choose_columns(
+    parts: list[csr_array], rows: list[np.ndarray], train: np.ndarray
+) -> np.ndarray:
+    training = np.zeros(sum(map(len, rows)), bool)
+    training[train] = True
+    supports = np.zeros(parts[0].shape[1], np.int64)
+    for part, own in zip(parts, rows, strict=True):
+        supports += part[training[own]].count_nonzero(axis=0)
+    order = np.argsort(-supports, kind="stable")
+    kept = (supports[order] >= _least(train)) & (np.cumsum(supports[order]) <= MOST_ENTRIES)
+    return order[kept]
 
 
-def _frequent_columns(matrix: sparse.csr_array, train: np.ndarray, least: int) -> np.ndarray:
-    return np.flatnonzero(matrix[train].count_nonzero(axis=0) >= least)
-
-
-def _select(matrix: sparse.csr_array, codes: np.ndarray, columns: np.ndarray) -> Features:
+def _assemble(
+    parts: list[csr_array], rows: list[np.ndarray], codes: np.ndarray, columns: np.ndarray
+) -> Features:
     # Small graphlets come first, so that a tree prefers the simpler of two equal questions.
-    columns = columns[np.argsort(size_of(codes[columns]), kind="stable")]
-    return Features(matrix[:, columns], name_graphlets(codes[columns]))
+    columns = columns[np.lexsort((columns, size_of(codes[columns])))]
+    matrix = vstack([part[:, columns] for part in parts], format="csr")
+    return Features(matrix[np.argsort(np.concatenate(rows))], name_graphlets(codes[columns]))

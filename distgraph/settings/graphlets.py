@@ -55,7 +55,7 @@ class GraphletOptions(CensusOptions):
         "swaps", "Randomise energy graphs by edge swaps, or by the paper's rewiring of half-edges."
     )
     null_graphs: int = option(
-        8,
+        5,
         "Random graphs a structure. The first is paired with it; the ratio uses all.",
         low=1,
         high=1000,

@@ -128,3 +128,13 @@ def test_test_rows_choose_no_column(files, significant, monkeypatch):
     everything = features_of(files, Split(np.arange(36), test[:0]), significant, **options)
     assert held_out.names and held_out.names == absent.names != everything.names
     assert (held_out.matrix[train] != absent.matrix).nnz == 0
+
+
+def test_the_rarest_columns_give_way_in_a_large_matrix(mined, monkeypatch):
+    split = Split(np.arange(36), np.arange(0))
+    whole = features_of(mined, split)
+    monkeypatch.setattr(graphlets_features, "MOST_ENTRIES", 1000)
+    bounded = features_of(mined, split)
+    kept, supports = np.isin(whole.names, bounded.names), whole.matrix.count_nonzero(axis=0)
+    assert 1000 - 36 < bounded.matrix.nnz <= 1000
+    assert supports[kept].min() >= supports[~kept].max()
