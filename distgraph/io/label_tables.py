@@ -1,5 +1,6 @@
 """Tables with a row for each structure: which column holds the ids, and which row is whose."""
 
+import itertools
 import os
 import re
 from collections import defaultdict
@@ -64,22 +65,27 @@ class IdTable:
     def describe_columns(self) -> str:
         return ", ".join(self.headings[each] or str(each + 1) for each in self.value_columns)
 
-    def match(self, column: int, ids: Sequence[str]) -> tuple[list[str], list[str]]:
+    def match(
+        self, column: int, ids: Sequence[str], parents: Sequence[str]
+    ) -> tuple[list[str], list[str]]:
         """Each structure's value, or an empty one; and the table's ids that are no structure's."""
         values = self._values(column)
         matched: dict[str, str] = {}
         unused = dict.fromkeys(values)
-        for spell in _SPELLINGS:
+        for names, spell in itertools.product((ids, parents), _SPELLINGS):
             spelt = defaultdict(list)
             for key in unused:
                 spelt[spell(key)].append(key)
-            for name in [name for name in ids if name not in matched]:
+            for name in [name for name in names if name not in matched]:
                 if keys := spelt.get(spell(name)):
                     for key in keys:
                         self._check_agreement(name, values[keys[0]], values[key])
                         unused.pop(key, None)
                     matched[name] = self._checked(*values[keys[0]])
-        return [matched.get(name, "") for name in ids], list(unused)
+        pairs = zip(ids, parents or ids, strict=True)
+        return [matched.get(name) or matched.get(parent, "") for name, parent in pairs], list(
+            unused
+        )
 
     def _values(self, column: int) -> dict[str, tuple[int, str]]:
         values: dict[str, tuple[int, str]] = {}

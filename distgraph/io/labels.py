@@ -28,21 +28,26 @@ _CATH_NAME = re.compile(r"^(\d[.\d]*) +\w+ +:(.*)", re.M)
 
 
 def read_labels(
-    labels: Any, ids: Sequence[str], names: Path | None = None, targets: tuple[str, ...] = ()
+    labels: Any,
+    ids: Sequence[str],
+    names: Path | None = None,
+    targets: tuple[str, ...] = (),
+    parents: Sequence[str] = (),
 ) -> tuple[Labels, list[str]]:
     """The labels of `ids`, in their order, and messages on how the two sets differ.
 
     `labels` is a file, a mapping or a pandas object. The first of `targets` gives the hierarchy.
+    A chain that the table lacks takes the label of its file, whose id is in `parents`.
     """
-    table = read_table(labels, ids)
+    table = read_table(labels, [*ids, *parents])
     columns = [table.find(target) for target in targets] or [_label_column(table)]
-    values, unused = table.match(columns[0], ids)
+    values, unused = table.match(columns[0], ids, parents)
     levels = _split_levels(values, table.headings[columns[0]])
     if len(targets) > 1 and list(levels) == ["label"]:
         levels = {targets[0]: levels["label"]}
     extra = {
         target if target not in levels else f"{target}_column": np.array(
-            table.match(column, ids)[0]
+            table.match(column, ids, parents)[0]
         )
         for target, column in zip(targets[1:], columns[1:], strict=True)
     }
@@ -70,16 +75,16 @@ def read_labels(
     return result, messages + _near_duplicates(used)
 
 
-def read_column(reference: str, ids: Sequence[str]) -> np.ndarray:
+def read_column(reference: str, ids: Sequence[str], parents: Sequence[str] = ()) -> np.ndarray:
     """The text in `FILE:COLUMN` for each of `ids`, empty where it has none."""
     path, _, heading = reference.rpartition(":")
     if not path or Path(reference).exists():
         path, heading = reference, ""
-    table = read_table(path, ids)
+    table = read_table(path, [*ids, *parents])
     if not heading and len(table.value_columns) != 1:
         raise UsageError(f"write {path}:COLUMN, with one of: {table.describe_columns()}")
     column = table.find(heading) if heading else table.value_columns[0]
-    return np.array(table.match(column, ids)[0], str)
+    return np.array(table.match(column, ids, parents)[0], str)
 
 
 def _label_column(table: IdTable) -> int:

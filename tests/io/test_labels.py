@@ -148,6 +148,12 @@ def test_inputs_that_shared_an_id():
     assert levels({"one/x": "a", "two/x": "b", "y": "c"}, ids) == {"label": ["a", "b", "c", "c"]}
 
 
+def test_a_chain_without_a_label_takes_its_files():
+    ids, parents = ["x_A", "x_B", "y_A", "z_A"], ["x", "x", "y", "z"]
+    labels = {"x": "a", "x_B": "b", "Y.pdb": "c"}
+    assert levels(labels, ids, parents=parents) == {"label": ["a", "b", "c", ""]}
+
+
 def test_several_columns(saved):
     path = saved("id,host,shape\na1,yeast,barrel\nb1,human,\n")
     with pytest.raises(UsageError, match="--targets from: host, shape"):
