@@ -1,5 +1,6 @@
 """The report's example structures: a few that, between them, hold its featured patterns."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from itertools import chain
 
@@ -19,10 +20,10 @@ from distgraph.pipeline.job import Job
 from distgraph.report.examples import Example, Place
 from distgraph.report.featured import Featured, Profile
 from distgraph.settings.graphs import GraphOptions
-from distgraph.structure.protein import Trace
+from distgraph.structure.protein import AMINO_ACIDS, Trace
 
 _FEWEST_EXAMPLES, _MOST_EXAMPLES = 8, 24
-_CANDIDATES, _CANDIDATES_OF_A_CLASS = 64, 3
+_CANDIDATES, _CANDIDATES_OF_A_CLASS = 24, 1
 _PLACES = 6  # Of one pattern in one structure.
 #: Residues. Small structures make clear pictures; beyond the last, a page would be slow.
 _LENGTH_LIMITS = (400, 1500, 5000)
@@ -36,7 +37,7 @@ def add_showcase(job: Job) -> None:
     """Put `examples` and the labels' `names` in the results' details. Call it after the tables."""
     layer = energy_layer(job.settings)
     job.ensure(layer)
-    requests = _choose_candidates(job, Featured.of(job.results.tables, job.results.details))
+    requests = _choose_candidates(job, Featured.of(job.results.tables))
     options = job.settings.only(GraphOptions), job.settings.contact_distance
     shared = dask.delayed((requests, *options), traverse=False)
     tasks = [
@@ -58,7 +59,7 @@ def _choose_candidates(job: Job, featured: Featured) -> dict[int, Request]:
         for label in {profile.label for profile in profiles}
     }
     rows = set(_spread(job, everyone, _CANDIDATES))
-    holders = [motif["row"] for profile in featured.motifs for motif in profile.rows]
+    holders = (bisect_left(job.ids, row["example"]) for each in profiles for row in each.rows)
     rows.update(row for row in holders if job.lengths[row] <= _LENGTH_LIMITS[-1])
     for belongs in members.values():
         rows.update(_spread(job, everyone[belongs], _CANDIDATES_OF_A_CLASS))
@@ -98,7 +99,7 @@ def _describe_shard(
             graph = AnnotatedGraph.of(trace, found, options.nodes)
             places = _place_graphlets(filter(is_graphlet, patterns), trace, found, graph)
         motifs = [pattern for pattern in patterns if not is_graphlet(pattern)]
-        places |= _place_motifs(motifs, trace, contact_distance)
+        places |= _place_motifs(motifs, trace, graph.members if graph else [], contact_distance)
         drawn = graph if graph and len(graph.names) <= _MOST_NODES else None
         states = "" if found is None else found.string
         examples.append(Example(name, label, trace.ca, states, drawn, places))
@@ -122,13 +123,20 @@ def _place_graphlets(
 
 
 def _place_motifs(
-    texts: list[str], trace: Trace, contact_distance: float
+    texts: list[str], trace: Trace, members: list[np.ndarray], contact_distance: float
 ) -> dict[str, list[Place]]:
     places: dict[str, list[Place]] = {}
     for each in Matcher(list(map(parse_motif, texts)), contact_distance).occurrences(trace):
         if len(own := places.setdefault(texts[each.motif], [])) < _PLACES:
             residues = sorted({*each.body, *each.leg_residues})
-            own.append(Place(trace.describe(np.array(residues)), residues, [], each.legs))
+            names = [
+                f"{AMINO_ACIDS[trace.types[at]]}{trace.numbers[at]}{trace.insertions[at]}"
+                for at in residues
+            ]
+            nodes = [
+                node for node, held in enumerate(members) if not set(held).isdisjoint(residues)
+            ]
+            own.append(Place(trace.describe(np.array(residues)), residues, nodes, names, each.legs))
     return places
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, cycle, islice
 from typing import TYPE_CHECKING, Any
@@ -27,7 +27,7 @@ MOST_STRUCTURES, MOST_PICTURES, MOST_ROWS = 15_000, 500, 1000
 _COMMONEST_NOTES = 8
 
 _GRAPHLET_COLUMNS = "graphlet size support groups frequency null_frequency ratio p_holm significant"
-_EVALUATION_COLUMNS = "features classifier level classes classes_left_out accuracy sensitivity mauc"
+_EVALUATION_COLUMNS = "features classifier level accuracy sensitivity mauc classes classes_left_out"
 _MOTIF_COLUMNS = "motif label class_support class_size support enrichment p_adjusted significant"
 _CLASS_COLUMNS = "label name structures sensitivity specificity precision auc"
 _TELLING_COLUMNS = "pattern level label name in_class elsewhere mcc example residues"
@@ -85,7 +85,7 @@ class Overview(Contents):
 
     @cached_property
     def featured(self) -> Featured:
-        return Featured.of(self.results.tables, self.results.details)
+        return Featured.of(self.results.tables)
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -106,6 +106,8 @@ class Overview(Contents):
     @cached_property
     def motifs(self) -> Listing | None:
         """With classes, an equal share of each one's best."""
+        if "motif_highlights" not in self.results.tables:
+            return None  # Frequent subgraphs have no body and legs to draw.
         table = self.results.tables.get("motif_classes")
         if not table or not length(table):
             return self.listing("motifs", MOST_PICTURES)
@@ -160,11 +162,11 @@ class Overview(Contents):
         if self.graphlets or self.motifs or self.evaluation:
             return []
         names = [name for name in self.results.tables if name != "structures"]
-        return list(filter(None, (self.listing(name, MOST_PICTURES) for name in names)))
+        return [replace(each, drawn=False) for each in map(self.listing, names) if each]
 
     @property
     def pictures(self) -> dict[str, Markup]:
-        listings = filter(None, (self.graphlets, self.motifs, self.telling, *self.others))
+        listings = filter(None, (self.graphlets, self.motifs, self.telling))
         patterns = chain(
             *(listing.patterns for listing in listings),
             *(each.occurrences for each in self.examples),

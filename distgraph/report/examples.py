@@ -16,7 +16,8 @@ class Place(NamedTuple):
     text: str  #: in the author's terms
     residues: list[int]
     nodes: list[int]
-    links: list[tuple[int, int]] | None = None  #: a motif's legs; None for anything else
+    names: Sequence[str] = ()  #: of each of a motif's residues
+    links: Sequence[tuple[int, int]] = ()  #: a motif's legs
 
 
 @dataclass(frozen=True, eq=False)

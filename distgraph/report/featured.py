@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,9 +29,8 @@ class Featured:
     telling: dict[tuple[str, str], list[Profile]]  #: By kind of features and level.
 
     @classmethod
-    def of(cls, tables: Mapping[str, Table], details: Mapping[str, Any]) -> "Featured":
-        highlights = details.get("motifs", {}).get("highlights", [])
-        return cls(_graphlets(tables.get("graphlets")), _motifs(highlights), _telling(tables))
+    def of(cls, tables: Mapping[str, Table]) -> "Featured":
+        return cls(_graphlets(tables.get("graphlets")), _motifs(tables), _telling(tables))
 
 
 def _graphlets(table: Table | None) -> list[Row]:
@@ -46,7 +45,8 @@ def _graphlets(table: Table | None) -> list[Row]:
     return read_rows(table, enriched[order][: CARDS // 2])
 
 
-def _motifs(highlights: list[Row]) -> list[Profile]:
+def _motifs(tables: Mapping[str, Table]) -> list[Profile]:
+    highlights = [{"label": ""} | row for row in read_rows(tables.get("motif_highlights"))]
     classes = list(group_rows(highlights, "label").items())[:CLASSES]
     return [Profile(name, rows[: CARDS_OF_A_CLASS if name else CARDS]) for name, rows in classes]
 

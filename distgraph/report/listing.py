@@ -51,6 +51,8 @@ class Listing:
     columns: Sequence[str] = ()
     #: Whether an id leads to its structure's view.
     linked: bool = False
+    #: Whether patterns come with their pictures.
+    drawn: bool = True
 
     @property
     def patterns(self) -> list[str]:
@@ -76,6 +78,8 @@ class Listing:
         if name.startswith("confidence"):
             return name.removeprefix("confidence_").capitalize(), "share"
         example = next((row[name] for row in self.rows if row[name] is not None), "")
+        if form == "pattern" and not self.drawn:
+            return heading, "text"
         return heading, form or _format_of(example)
 
 

@@ -15,6 +15,7 @@ from distgraph import __version__
 from distgraph.report.charts import MOST_CONFUSED
 from distgraph.report.contents import Overview, Verdicts
 from distgraph.report.drawings import pattern_svg
+from distgraph.report.figures import MOST_PANELS
 from distgraph.report.svg import printable
 
 if TYPE_CHECKING:
@@ -70,5 +71,6 @@ def _templates() -> jinja2.Environment:
         "pattern_svg": pattern_svg,
         "version": __version__,
         "most_confused": MOST_CONFUSED,
+        "most_panels": MOST_PANELS,
     }
     return templates

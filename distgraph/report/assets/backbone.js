@@ -3,6 +3,10 @@
 
 const RIBBON = { arrows: true };
 const WIRE = { width: 0.25, thickness: 0.25 };
+const LABEL = {
+  fontSize: 12, fontColor: "black", backgroundColor: "white", backgroundOpacity: 0.85,
+  inFront: true, screenOffset: { x: 8, y: -4 },
+};
 
 const colourOf = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 
@@ -45,20 +49,25 @@ class Backbones {
       model?.addAtoms(atomsOf(chain));
       return model;
     });
-    this.viewer?.zoomTo().zoom(1.05);
+    this.viewer?.zoomTo();
   }
 
   // `colours` has a function from residue to colour for each chain. If some residues of the first
-  // are in `focus`, the others shrink to a wire, so that they hide nothing.
-  paint(colours, { focus = null, beads = [], links = [] } = {}) {
+  // are in `focus`, the others shrink to a wire, so that they hide nothing. `beads` maps residues
+  // to their names, and `links` joins pairs of them.
+  paint(colours, { focus = null, beads = new Map(), links = [] } = {}) {
     if (!this.viewer) return;
     this.viewer.removeAllShapes();
+    this.viewer.removeAllLabels();
     const [first] = this.models;
     const cartoon = (chain, shape) => ({ cartoon: { ...shape, colorfunc: (atom) => colours[chain](atom.resi) } });
     this.models.forEach((model, chain) => model.setStyle({}, cartoon(chain, focus ? WIRE : RIBBON)));
     if (focus) first.setStyle({ resi: focus }, cartoon(0, RIBBON));
     const place = (resi) => first.selectedAtoms({ resi, atom: "CA" }).map(({ x, y, z }) => ({ x, y, z }))[0];
-    for (const residue of beads) this.viewer.addSphere({ center: place(residue), radius: 1.1, color: colours[0](residue) });
+    for (const [residue, name] of beads) {
+      this.viewer.addSphere({ center: place(residue), radius: 1.1, color: colours[0](residue) });
+      this.viewer.addLabel(name, { ...LABEL, position: place(residue) }, undefined, true);
+    }
     for (const [start, end] of links.map((pair) => pair.map(place))) {
       this.viewer.addCylinder({ start, end, radius: 0.22, color: colourOf("ink") });
     }

@@ -10,7 +10,7 @@ const FADED_COLOURS = { h: "#f3bfb4", s: "#a9cfe4", l: "#e0e4e8" };
 const LIT = colourOf("lit");
 
 let backbones = null;
-let lit = null; // An occurrence: its residues, nodes, links and description.
+let lit = null; // An occurrence: see `Place` in examples.py.
 
 const current = () => examples[chooser.selectedIndex];
 
@@ -19,7 +19,7 @@ function paint() {
   const residues = new Set(lit?.residues);
   const palette = lit ? FADED_COLOURS : STATE_COLOURS;
   const colour = (residue) => (residues.has(residue) ? LIT : palette[states[residue] ?? "l"]);
-  const motif = lit?.links && { beads: lit.residues, links: lit.links };
+  const motif = lit && { beads: new Map(lit.names.map((name, i) => [lit.residues[i], name])), links: lit.links };
   backbones?.paint([colour], { focus: lit?.residues, ...motif });
 }
 
