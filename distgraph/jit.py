@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,9 @@ from typing import Any
 import numba
 from filelock import FileLock
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
@@ -21,17 +24,23 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     if function is None:
         return partial(kernel, **options)
     # No kernel is called through a C pointer, and that wrapper takes time to compile.
-    compile_with = partial(
-        numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
-    )
-    try:
-        dispatcher = compile_with(cache=True)(function)
-    except RuntimeError:  # No cache folder is writable.
-        return compile_with()(function)
+    defaults = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher = numba.njit(**defaults | options)(function)
     if dispatcher is not function:  # They are the same under NUMBA_DISABLE_JIT.
-        lock = Path(dispatcher.stats.cache_path, f"{function.__module__}.lock")
-        dispatcher.compile = partial(_compile_alone, dispatcher.compile, lock)
+        with suppress(RuntimeError):  # No cache folder is writable.
+            dispatcher._cache = _QuickCache(function)
+            lock = Path(dispatcher.stats.cache_path, f"{function.__module__}.lock")
+            dispatcher.compile = partial(_compile_alone, dispatcher.compile, lock)
     return dispatcher
+
+
+class _QuickCache(FunctionCache):
+    """Loads machine code without first importing the whole compiler, and SciPy with it."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 def _compile_alone(compile_for: Callable[[Any], Any], lock: Path, signature: Any) -> Any:

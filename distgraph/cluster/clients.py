@@ -17,6 +17,7 @@ from distgraph.settings.cluster import ClusterOptions
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
 #: Dask serves HTTP even with the dashboard off, on every interface unless it is told otherwise.
 LOOPBACK = "127.0.0.1:0"
+_PRELOAD = "distgraph.cluster.local_worker"
 
 
 @contextmanager
@@ -51,7 +52,7 @@ def _join(options: ClusterOptions) -> Client:
         require_encryption=True,
     )
     try:
-        return Client(options.scheduler, security=security, set_as_default=False, timeout=15)
+        return Client(options.scheduler, security=security, timeout=15)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise DistgraphError(f"cannot join the scheduler {options.scheduler}: {error}") from None
 
@@ -60,6 +61,7 @@ def _join(options: ClusterOptions) -> Client:
 def _local(workers: int) -> Iterator[Client]:
     config = {
         "distributed.worker.profile.enabled": False,
+        "distributed.worker.preload": [*dask.config.get("distributed.worker.preload"), _PRELOAD],
         "distributed.admin.large-graph-warning-threshold": "1GB",
         **{f"distributed.nanny.pre-spawn-environ.{name}": "1" for name in ONE_THREAD},
     }
@@ -73,10 +75,9 @@ def _local(workers: int) -> Iterator[Client]:
             dashboard_address=LOOPBACK,
             worker_dashboard_address=LOOPBACK,
             scheduler_kwargs={"dashboard": False},
-            dashboard=False,
             silence_logs=logging.CRITICAL,
         ) as cluster,
-        Client(cluster, set_as_default=False) as client,
+        Client(cluster) as client,
     ):
         yield client
 

@@ -20,7 +20,8 @@ class OnCluster:
     def run(
         self, collections: tuple[Any, ...], keep: bool, update: Update, deaths: Callable[[], int]
     ) -> tuple[Any, ...]:
-        results = (self.client.persist if keep else self.client.compute)(list(collections))
+        # Each partition is a future of its own, so that only the lost ones are tried again.
+        results = self.client.persist(list(collections))
         futures = futures_of(results)
         explained = deaths()
         while failed := self._wait(futures, update):
@@ -33,7 +34,7 @@ class OnCluster:
                     "Use fewer workers, or give each more; finished shards are kept."
                 )
             self.client.retry(failed)
-        return tuple(results if keep else self.client.gather(results))
+        return tuple(results if keep else self.client.compute(results, sync=True))
 
     def _wait(self, futures: list[Future], update: Update) -> list[Future]:
         """Wait until all have ended, and return those that failed."""

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import dask
+from dask import threaded
+from dask.local import get_sync
 from dask.system import CPU_COUNT
 
 from distgraph.cluster.progress import Update
@@ -44,7 +46,8 @@ class InProcess:
 
         return (dask.persist if keep else dask.compute)(
             *collections,
-            scheduler="threads" if self.threads > 1 else "synchronous",
+            # Given by name, a scheduler would make Dask import distributed, which is slow.
+            scheduler=threaded.get if self.threads > 1 else get_sync,
             num_workers=self.threads,
             callbacks=[(None, None, None, finished, None)],
         )

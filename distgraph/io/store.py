@@ -22,7 +22,7 @@ import numpy as np
 from distgraph import __version__
 from distgraph.errors import DistgraphError
 from distgraph.io.atomic import remove, remove_partial, replacing
-from distgraph.io.records import DamagedShardError, Record, read_records, write_records
+from distgraph.io.records import DamagedShardError, Record, read_notes, read_records, write_records
 from distgraph.structure.protein import Protein, Trace
 
 FORMAT = "distgraph-store"
@@ -169,8 +169,7 @@ class Store:
 
     def adopt_shard(self, other: "Store", name: str) -> None:
         """Share a shard of another store, so that this one does not depend on the other's life."""
-        if not (other.shard_folder(name) / PROTEINS).is_file():
-            raise DamagedShardError(f"{other.shard_folder(name) / PROTEINS} is missing")
+        read_notes(other.shard_folder(name) / PROTEINS)  # Damage is best named where it lies.
         self.shard_folder(name).mkdir(exist_ok=True)
         for path in other.shard_folder(name).glob("[!.]*.parquet"):
             target = self.shard_folder(name) / path.name

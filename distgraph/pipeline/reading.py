@@ -62,20 +62,23 @@ def _read_entries(
             item = blank._replace(location=entry.location)
             try:
                 with watch(entry.location):
-                    parsed = entry.parse()
+                    found = _read_entry(entry, item, split_chains)
             except Exception as error:
                 yield _unusable(item, error), None
-                continue
-            item = item._replace(note=parsed.note, label=parsed.label)
-            for chain, protein in (
-                _chains(parsed.protein) if split_chains else [(None, parsed.protein)]
-            ):
-                yield (
-                    item._replace(chain=chain, residues=len(protein), digest=_digest(protein)),
-                    protein,
-                )
+            else:
+                yield from found
     except InputError as error:  # An archive broke off; the members before the break stand.
         yield _unusable(blank, error), None
+
+
+def _read_entry(entry: Entry, item: Item, split_chains: bool) -> list[tuple[Item, Protein]]:
+    parsed = entry.parse()
+    item = item._replace(note=parsed.note, label=parsed.label)
+    parts = _chains(parsed.protein) if split_chains else [(None, parsed.protein)]
+    return [
+        (item._replace(chain=chain, residues=len(protein), digest=_digest(protein)), protein)
+        for chain, protein in parts
+    ]
 
 
 def _unusable(item: Item, error: Exception) -> Item:
