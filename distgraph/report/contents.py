@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, cycle, islice
-from typing import TYPE_CHECKING, Any
+from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 from markupsafe import Markup
 
 from distgraph.report.drawings import pattern_svg
-from distgraph.report.examples import Example, chain_payload
+from distgraph.report.examples import Example
 from distgraph.report.featured import Featured
 from distgraph.report.figures import METHOD, MOST_PANELS, figures, label_names
 from distgraph.report.listing import Listing
 from distgraph.report.rows import Row, first_rows, group_rows, length, read_rows
-from distgraph.report.svg import PALETTE
 
 if TYPE_CHECKING:
     from distgraph.pipeline.results import Results
@@ -178,73 +177,3 @@ class Overview(Contents):
         holders = [n for n, each in enumerate(self.examples) if pattern in each.occurrences]
         akin = (n for n in holders if f"{self.examples[n].label}.".startswith(f"{label}."))
         return next(chain(akin, holders), None)
-
-
-class Verdicts(Contents):
-    """The page of `classify`."""
-
-    @property
-    def details(self) -> dict[str, Any]:
-        return self.results.details["classify"]
-
-    @cached_property
-    def predictions(self) -> Listing:
-        table = self.results.tables["predictions"]
-        return Listing(
-            "predictions", first_rows(table, MOST_STRUCTURES), length(table), linked=True
-        )
-
-    @property
-    def unknown(self) -> int:
-        return sum(label == "unknown" for label in self.results.tables["predictions"]["label"])
-
-    @cached_property
-    def queries(self) -> list[Row]:
-        """Each query that is drawn, with its row of the predictions and its best hits."""
-        predictions = {row["id"]: row for row in self.predictions.rows}
-        drawn = {query["id"] for query in self.details["queries"]}
-        table = self.results.tables["hits"]
-        hits = group_rows(
-            read_rows(table, (n for n, id in enumerate(table["id"]) if id in drawn)), "id"
-        )
-        return [
-            query
-            | {"prediction": predictions[query["id"]], "hits": hits.get(query["id"], [])}
-            | {"domains": [d | {"colour": c} for d, c in zip(query["domains"], cycle(PALETTE))]}
-            for query in self.details["queries"]
-        ]
-
-    def path(self, prediction: Row) -> list[Row]:
-        """The best guess at each level, and whether the answer goes that deep."""
-        levels, guess = self.details["levels"], prediction["best_label"] or ""
-        parts = guess.split(".") if len(levels) > 1 else [guess]
-        steps = []
-        for depth, level in enumerate(levels[: len(parts)] if guess else [], 1):
-            label = ".".join(parts[:depth])
-            steps.append(
-                {
-                    "level": level,
-                    "label": label,
-                    "name": self.details["names"].get(label, ""),
-                    "confidence": prediction[f"confidence_{level}"],
-                    "sure": f"{prediction['label']}.".startswith(f"{label}."),
-                }
-            )
-        return steps
-
-    @property
-    def superpositions(self) -> list[Row]:
-        return [
-            {
-                "chain": chain_payload(query["ca"]),
-                "domains": [
-                    {
-                        "spans": np.asarray(domain["spans"]).tolist(),
-                        "colour": domain["colour"],
-                        "match": chain_payload(domain["match_ca"]),
-                    }
-                    for domain in query["domains"]
-                ],
-            }
-            for query in self.queries
-        ]

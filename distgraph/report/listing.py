@@ -33,6 +33,9 @@ _COLUMNS = {
     "share": ("Share", "share"),
     "mauc": ("mAUC", "score"),
     "auc": ("AUC", "score"),
+    "rmsd": ("RMSD, Å", "real"),
+    "tm_score": ("TM-score", "score"),
+    "identity": ("Identity", "share"),
     "mcc": ("MCC", "score"),
     "classes_left_out": ("Left out", "count"),
     "source": ("Source", "long"),
@@ -69,7 +72,7 @@ class Listing:
 
     def _shown(self) -> list[str]:
         names = self.columns or self.rows[0]
-        return [name for name in names if any(row.get(name, "") != "" for row in self.rows)]
+        return [name for name in names if any(row.get(name) not in ("", None) for row in self.rows)]
 
     def _describe(self, name: str) -> tuple[str, str]:
         heading, form = _COLUMNS.get(name, (name.replace("_", " ").capitalize(), ""))

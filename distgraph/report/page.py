@@ -13,10 +13,11 @@ from markupsafe import Markup
 
 from distgraph import __version__
 from distgraph.report.charts import MOST_CONFUSED
-from distgraph.report.contents import Overview, Verdicts
+from distgraph.report.contents import Overview
 from distgraph.report.drawings import pattern_svg
 from distgraph.report.figures import MOST_PANELS
 from distgraph.report.svg import printable
+from distgraph.report.verdicts import Verdicts
 
 if TYPE_CHECKING:
     from distgraph.pipeline.results import Results
