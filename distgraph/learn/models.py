@@ -119,7 +119,7 @@ def fit_neural(matrix: sparse.csr_array, codes: np.ndarray, rng: np.random.Gener
     columns = _commonest(matrix, NEURAL_COLUMNS)
     training, classes = presence(matrix[:, columns]), np.unique(codes)
     network = MLPClassifier(
-        (HIDDEN_UNITS,), alpha=0.1, learning_rate_init=0.01, random_state=rng.integers(2**31)
+        (HIDDEN_UNITS,), alpha=1.0, learning_rate_init=0.01, random_state=rng.integers(2**31)
     )
     # Batch by batch, as `fit` would make a dense table of all rows by all classes.
     for _ in range(np.clip(NEURAL_ROWS // len(codes), *NEURAL_PASSES)):

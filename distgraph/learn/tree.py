@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 #: A node's class shares are drawn towards its parent's as if by this many more members.
 SHRINKAGE = 5.0
+#: The same where the classes' rates say how the parent's shares should divide: a better guess.
+INFORMED_SHRINKAGE = 40.0
 #: A smaller gain than this, for each unit of weight, is rounding error.
 NO_GAIN = 1e-9
 
@@ -43,6 +45,8 @@ class Tree:
     columns: np.ndarray  #: the question is whether this column ...
     minimums: np.ndarray  #: ... holds at least this value
     counts: np.ndarray  #: (nodes, classes), the training rows that reach each node
+    #: (splits, classes), the share of each whole class that would answer yes, if known.
+    rates: np.ndarray | None = None
 
     @property
     def leaves(self) -> np.ndarray:
@@ -54,7 +58,12 @@ class Tree:
         chances = self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
         for split, parent in enumerate(self.nodes):
             children = slice(2 * split + 1, 2 * split + 3)
-            members = self.counts[children] + SHRINKAGE * chances[parent]
+            if self.rates is None:
+                expected = SHRINKAGE * chances[parent]
+            else:
+                expected = chances[parent] * [1 - self.rates[split], self.rates[split]]
+                expected *= INFORMED_SHRINKAGE / expected.sum(axis=1, keepdims=True)
+            members = self.counts[children] + expected
             chances[children] = members / members.sum(axis=1, keepdims=True)
         return chances
 

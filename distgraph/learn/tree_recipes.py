@@ -26,8 +26,12 @@ class GrownTree:
 
 def budget_tree(matrix: csr_array, rows: np.ndarray, codes: np.ndarray, splits: int) -> GrownTree:
     """The most telling questions about counts, with every class weighing the same."""
-    min_leaf = int(np.clip(np.bincount(codes).min() // 2, 1, MIN_LEAF))
-    return GrownTree(grow_tree(matrix, rows, codes, Growth(splits, min_leaf, MAX_COUNT)))
+    sizes = np.bincount(codes)
+    min_leaf = int(np.clip(sizes.min() // 2, 1, MIN_LEAF))
+    tree = grow_tree(matrix, rows, codes, Growth(splits, min_leaf, MAX_COUNT))
+    answers = matrix[:, tree.columns][rows].toarray() >= tree.minimums
+    yes = np.reshape([np.bincount(codes, each) for each in answers.T], (-1, len(sizes)))
+    return GrownTree(replace(tree, rates=(yes + 0.5) / (sizes + 1)))
 
 
 def regularised_tree(

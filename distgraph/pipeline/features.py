@@ -7,12 +7,11 @@ from dask.delayed import Delayed
 from distgraph.learn.splits import Split
 from distgraph.pipeline.graphlets_features import graphlet_features
 from distgraph.pipeline.job import Job
+from distgraph.pipeline.motifs_features import motif_features
 
 
 def provide_features(job: Job, splits: Sequence[Split], kind: str) -> list[Delayed]:
     """For each split, the `Features` whose columns were chosen from its training part."""
     if kind == "graphlets":
         return graphlet_features(job, splits)
-    from distgraph.pipeline.motifs_features import motif_features
-
     return motif_features(job, splits, kind)

@@ -33,7 +33,8 @@ from distgraph.settings.graphs import GraphOptions
 
 NEURAL_HOLDOUT = 0.4
 #: The paper's trees have only the significant graphlets; `graphlets` are all the frequent ones.
-FEATURE_SETS = ("significant", "graphlets")
+SIGNIFICANT = "significant-graphlets"
+FEATURE_SETS = (SIGNIFICANT, "graphlets")
 
 _FIGURE_3_GRAPHLETS = 12
 _PANEL_WIDTH, _PANEL_HEIGHT, _CAPTION_HEIGHT, _PANELS_ACROSS = 170, 130, 24, 4
@@ -69,7 +70,7 @@ def _add_table2(job: Job, plan: Plan) -> None:
     outcomes, explanations, rows = {}, {}, []
     for kind in FEATURE_SETS:
         *features, whole, neural = graphlet_features(
-            job, [*splits, plan.whole, holdout], significant=kind == "significant"
+            job, [*splits, plan.whole, holdout], significant=kind == SIGNIFICANT
         )
         scored, explanations[kind], networks = job.compute(
             "Selecting trees",
@@ -107,14 +108,14 @@ def _figures(job: Job) -> Iterator[tuple[str, Markup]]:
     tables = job.results.tables
     scores = read_rows(tables.get("string_scores"))
     mccs = {row["graphlet"]: row["mcc"] for row in scores if row["predictor"] == "weighted"}
-    usage = [row for row in read_rows(tables["pattern_usage"]) if row["features"] == "significant"]
+    usage = [row for row in read_rows(tables["pattern_usage"]) if row["features"] == SIGNIFICANT]
     shared = {}
     for row in usage[:_FIGURE_3_GRAPHLETS]:
         mcc = f", MCC {mccs[row['pattern']]:.2f}" if row["pattern"] in mccs else ""
         shared[row["pattern"]] = f"targets: {row['targets']}{mcc}"
     yield "figure3", _gallery(shared, "The graphlets that serve the most targets")
     for (kind, level), nodes in group_rows(read_rows(tables["trees"]), "features", "level").items():
-        if kind == "significant":
+        if kind == SIGNIFICANT:
             uses = Counter(node["pattern"] for node in nodes if node["pattern"])
             captions = {pattern: f"splits: {count}" for pattern, count in uses.most_common()}
             yield f"figure4-{level}", _gallery(captions, f"The graphlets that tell {level}")

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from distgraph.errors import UsageError
 from distgraph.settings.base import Settings, option
+from distgraph.settings.classifier import ClassifierOptions
 from distgraph.settings.common import Labelled
 from distgraph.settings.graphlets import GraphletOptions
 from distgraph.settings.motifs import MotifOptions
@@ -50,7 +51,9 @@ class EvaluationOptions(SplitOptions):
     max_splits: int = option(25, "The most questions that a tree may ask.", low=1, high=1000)
 
 
-class EvaluateSettings(Labelled, GraphletOptions, MotifOptions, EvaluationOptions):
+class EvaluateSettings(
+    Labelled, GraphletOptions, MotifOptions, ClassifierOptions, EvaluationOptions
+):
     features: tuple[FeatureKind, ...] = option(
         (), "What describes a structure. By default graphlets, or shape for `match`."
     )
