@@ -43,22 +43,21 @@ class Matcher:
         self._steps = np.array(steps, np.int64).reshape(-1, 2)
         self._bounds = np.cumsum([0, *(motif.size for motif in motifs)])
 
-    def count(self, trace: Trace) -> int:
-        return self._scan(trace, leg_pairs(trace, self.contact_distance), np.empty((0, 2), int))
+    def hits(self, trace: Trace) -> np.ndarray:
+        """A row (motif, first body residue) for each occurrence, by motif and then by residue."""
+        return self._hits(trace, leg_pairs(trace, self.contact_distance))
 
     def occurrences(self, trace: Trace) -> Iterator[Occurrence]:
-        """Every occurrence, by motif and then along the chain."""
+        """The hits with all their residues."""
         pairs = leg_pairs(trace, self.contact_distance)
-        hits = np.empty((len(trace), 2), int)
-        while (count := self._scan(trace, pairs, hits)) > len(hits):
-            hits = np.empty((count, 2), int)
-        if not count:
+        hits = self._hits(trace, pairs)
+        if not len(hits):
             return
         partners: list[list[int]] = [[] for _ in range(len(trace))]
-        for own, far in sorted(pairs.tolist()):
+        for own, far in pairs.tolist():
             partners[own].append(far)
         types = trace.types.tolist()
-        for motif, start in hits[:count].tolist():
+        for motif, start in hits.tolist():
             residue, legs = start - 1, set()
             for kind, mask in self._steps[self._bounds[motif] : self._bounds[motif + 1]].tolist():
                 if kind == _BODY:
@@ -67,12 +66,15 @@ class Matcher:
                     legs |= {(residue, far) for far in partners[residue] if mask >> types[far] & 1}
             yield Occurrence(motif, range(start, residue + 1), sorted(legs))
 
-    def _scan(self, trace: Trace, pairs: np.ndarray, hits: np.ndarray) -> int:
+    def _hits(self, trace: Trace, pairs: np.ndarray) -> np.ndarray:
         residues = 1 << trace.types.astype(np.int64)
         legs = np.zeros_like(residues)
         np.bitwise_or.at(legs, pairs[:, 0], residues[pairs[:, 1]])
-        linked = np.append(trace.linked, False)
-        return _scan(self._steps, self._bounds, residues, legs, linked, hits)
+        arrays = self._steps, self._bounds, residues, legs, np.append(trace.linked, False)
+        hits = np.empty((len(trace) + len(self._bounds), 2), np.int64)
+        while (count := _scan(*arrays, hits)) > len(hits):
+            hits = np.empty((count, 2), np.int64)
+        return hits[:count]
 
 
 @kernel

@@ -5,7 +5,8 @@ from typing import ClassVar, Literal
 
 from distgraph.errors import UsageError
 from distgraph.settings.base import Settings, Sizes, option
-from distgraph.settings.common import Labelled
+from distgraph.settings.common import Common, Labelled
+from distgraph.settings.graphs import GraphOptions
 
 #: Amino acids that count as one. The Murphy sets are from Murphy, Wallqvist and Levy (2000).
 ALPHABETS = {
@@ -17,6 +18,8 @@ ALPHABETS = {
 MATRIX_ALPHABET = re.compile(r"(BLOSUM(?:45|50|62|80|90)|PAM(?:30|70|120|250)):([2-9]|1\d|20)")
 _OWN_ALPHABET = re.compile(r"(?!.*(\w).*\1)[AC-IK-NP-TVWY]+(,[AC-IK-NP-TVWY]+)*")
 
+#: The value of `motif_level` that mines all structures together.
+POOLED = "none"
 #: No motif is grown past this many nodes, even where the upper size is open.
 SIZE_CEILING = 100
 
@@ -48,9 +51,9 @@ class MotifOptions(ContactOptions):
         "together. By default the superfamily, or else the finest level.",
         metavar="LEVEL",
     )
-    motif_classes: int = option(500, "Mine at most this many classes, the largest.", low=1)
+    motif_classes: int = option(200, "Mine at most this many classes, the largest.", low=1)
     max_motifs: int = option(
-        2_000_000, "Stop when more motifs than this are frequent.", low=1, high=50_000_000
+        1_000_000, "Stop when more motifs than this are frequent.", low=1, high=50_000_000
     )
     subgraph_timeout: float = option(120, "Seconds allowed for mining subgraphs.", low=1)
 
@@ -74,4 +77,10 @@ class MotifsSettings(Labelled, MotifOptions):
 
     kind: Literal["ant", "sequential", "subgraph"] = option(
         "ant", "Bodies with legs, bodies alone, or any subgraph (needs the `subgraphs` extra)."
+    )
+
+
+class FindSettings(Common, ContactOptions, GraphOptions):
+    max_occurrences: int = option(
+        1_000_000, "Stop when motifs have more occurrences than this.", low=1
     )

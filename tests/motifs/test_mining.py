@@ -48,7 +48,9 @@ def test_any_sharding_of_several_populations_equals_brute_force(seed):
     cuts = np.sort(rng.integers(0, len(traces), seed % 5))
     blocks = [whole.take(rows) for rows in np.split(rng.permutation(len(traces)), cuts)]
 
-    growth = Growth.start(thresholds, MotifOptions.of(dict(motif_sizes=sizes, keep_redundant=keep)))
+    growth = Growth.start(
+        thresholds, MotifOptions.of({"motif_sizes": sizes, "keep_redundant": keep})
+    )
     while not growth.finished:
         growth = growth.grow(sum(growth.count(block, roots) for block in blocks))
 
@@ -91,7 +93,7 @@ def test_real_domains_equal_brute_force(g_proteins):
 )
 def test_reference_counts_of_the_g_proteins(g_proteins, support, sizes, expected):
     def count(distance, keep):
-        options = dict(min_support=support, motif_sizes=sizes, keep_redundant=keep)
+        options = {"min_support": support, "motif_sizes": sizes, "keep_redundant": keep}
         return len(
             mine(positions_of(g_proteins, FULL, distance), MotifOptions.of(options)).motifs()
         )
