@@ -1,0 +1,1 @@
+"""Learns the classifier's network: `python -m benchmarks.weights`. Needs jax and optax."""

@@ -1,0 +1,117 @@
+"""Finding a query's best matches: by sketch, then by beads, then residue by residue."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from distgraph.classifier.align import Costs, Recipe, align
+from distgraph.classifier.library import Library
+from distgraph.classifier.measure import measure
+from distgraph.classifier.network import SKETCH_SIZE
+from distgraph.classifier.profile import Profile
+from distgraph.classifier.residues import bead_count
+from distgraph.classifier.scoring import bead_scores, pair_scores
+from distgraph.jit import kernel
+
+BEADS = Recipe(Costs(0.25, 0.3, 0.1), Costs(0.1, 0.1, 0.02), 5.0, 0.5, 0.0, 0.3, 1, True)
+RESIDUES = Recipe(Costs(0.4, 2.0, 0.1), Costs(0.2, 0.25, 0.02), 3.0, 0.65, 0.3, 0.3, 2, False)
+
+#: How many references are aligned as beads, and as residues: at first, and if that is unclear.
+_FIRST_EFFORT = 48, 5
+_MOST_BEADS, _MOST_RESIDUES = 1024, 12
+_BEADS_PER_ROOT = 7  # Times the square root of the number of references.
+_CLEAR_SCORE = 15.0
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """Matches, best first."""
+
+    references: np.ndarray
+    scores: np.ndarray
+    partners: np.ndarray  #: As in Alignments.
+    motions: np.ndarray
+
+
+def search(
+    library: Library,
+    codes: np.ndarray,
+    query: Profile,
+    wanted: int = 1,
+    allowed: np.ndarray | None = None,
+) -> Hits:
+    """At least `wanted` hits, if there are so many, among all or the `allowed` references.
+
+    `codes` are the references' classes at each level. The best of a rival class is always among
+    the hits if it comes close, since the lead over it is what makes an answer sure.
+    """
+    widest = min(round(_BEADS_PER_ROOT * math.sqrt(len(library))), _MOST_BEADS)
+    efforts = _FIRST_EFFORT, (widest, _MOST_RESIDUES)
+    ranked = _by_sketch(library, query, max(widest, _FIRST_EFFORT[0], 2 * wanted), allowed)
+    rough = np.empty(0)
+    found: list[np.ndarray] = []
+    for beads, residues in efforts:
+        fresh = ranked[len(rough) : max(beads, 2 * wanted)]
+        if len(fresh):
+            rough = np.concatenate([rough, _align_beads(library, query, fresh)])
+        candidates = ranked[np.argsort(-rough, kind="stable")]
+        chosen = _shortlist(candidates, codes, max(residues, wanted))
+        fresh = np.array(sorted(chosen.difference(found[0].tolist() if found else ())))
+        if len(fresh):
+            more = [fresh, *align_residues(library, query, fresh)]
+            found = list(map(np.concatenate, zip(found, more, strict=True))) if found else more
+        if found[1].max() >= _CLEAR_SCORE:
+            break
+    order = np.lexsort((found[0], -found[1]))
+    return Hits(*(column[order] for column in found))
+
+
+def align_residues(library: Library, query: Profile, references: np.ndarray) -> list[np.ndarray]:
+    """The scores, partners and motions of some references."""
+
+    def compute(records: np.ndarray, entries: np.ndarray) -> tuple[np.ndarray, ...]:
+        starts, lengths = entries["start"].copy(), entries["length"].copy()
+        found = align(query.residues, records, starts, lengths, RESIDUES)
+        sums = measure(query.residues, records, starts, found)
+        scores = pair_scores(sums, lengths / query.length) - entries["bias"] - query.background
+        return scores, found.partners, found.motions
+
+    return library.by_part(references, compute)
+
+
+def _align_beads(library: Library, query: Profile, references: np.ndarray) -> np.ndarray:
+    def compute(records: np.ndarray, entries: np.ndarray) -> tuple[np.ndarray, ...]:
+        lengths = entries["length"]
+        found = align(query.beads, records, entries["start"] + lengths, bead_count(lengths), BEADS)
+        return (bead_scores(found.scores, lengths / query.length) - entries["bias"],)
+
+    return library.by_part(references, compute)[0]
+
+
+def _shortlist(candidates: np.ndarray, codes: np.ndarray, count: int) -> set[int]:
+    """The first `count` candidates, and at each level the first of another class."""
+    rivals = (codes[candidates] != codes[candidates[0]]).argmax(axis=0)
+    return {*candidates[:count].tolist(), *candidates[rivals].tolist()}
+
+
+def _by_sketch(
+    library: Library, query: Profile, count: int, allowed: np.ndarray | None
+) -> np.ndarray:
+    """The references with the nearest sketches, nearest first."""
+    keys = _sketch_keys(library.sketches, np.array(query.sketch))
+    keys = keys if allowed is None else keys[allowed]
+    keys = np.partition(keys, count)[:count] if count < len(keys) else keys
+    return np.sort(keys) % len(library)
+
+
+@kernel
+def _sketch_keys(sketches: np.ndarray, query: np.ndarray) -> np.ndarray:
+    """Whole numbers that sort by nearness and then by position, so that no two tie."""
+    keys = np.empty(len(sketches), np.int64)
+    for i in range(len(sketches)):
+        product = np.int32(0)
+        for k in range(SKETCH_SIZE):
+            product = np.int32(product + sketches[i, k] * query[k])
+        keys[i] = i - product * len(sketches)
+    return keys
