@@ -14,10 +14,16 @@ class Collection:
     """A *row* is a position in `ids`, which are sorted, so rows do not depend on input order."""
 
     def __init__(self, items: Sequence[Item], store: Store) -> None:
-        self._named = dict(sorted(_name(items).items()))
+        locations = sorted({item.location for item in items})
+        file_ids = dict(zip(locations, assign_ids(locations), strict=True))
+        self._named = dict(sorted(_name(items, file_ids).items()))
         self._notes = {name: [item.note] for name, item in self._named.items()}
         self.ids = [name for name, item in self._named.items() if item.status == "ok"]
         self.usable = [self._named[name] for name in self.ids]
+        #: If chains were split, the id of the file that each came from.
+        self.parents: list[str] = []
+        if any(item.chain for item in self.usable):
+            self.parents = [file_ids[item.location][0] for item in self.usable]
         self.shards = self._gather_shards(store)
 
     def add_note(self, row: int, note: str) -> None:
@@ -52,13 +58,11 @@ class Collection:
         ]
 
 
-def _name(items: Sequence[Item]) -> dict[str, Item]:
-    locations = sorted({item.location for item in items})
-    names = dict(zip(locations, assign_ids(locations), strict=True))
+def _name(items: Sequence[Item], file_ids: dict[str, tuple[str, str]]) -> dict[str, Item]:
     named: dict[str, Item] = {}
     # Usable structures choose first, so that a broken namesake cannot take their id.
     for item in sorted(items, key=lambda item: (item.status != "ok", item.location, item.digest)):
-        name, note = names[item.location]
+        name, note = file_ids[item.location]
         name = wanted = f"{name}_{item.chain}" if item.chain else name
         copy = 1
         while name in named:

@@ -9,6 +9,7 @@ from dask.delayed import Delayed
 from distgraph.errors import UsageError
 from distgraph.io.store import Shard
 from distgraph.learn.labels import Labels
+from distgraph.pipeline.collection import Collection
 from distgraph.settings.base import suggest
 
 
@@ -17,8 +18,9 @@ def sequence_groups(shards: Sequence[Shard]) -> Delayed:
     return dask.delayed(_cluster)([dask.delayed(_sequences)(shard) for shard in shards])
 
 
-def named_groups(choice: str, ids: Sequence[str], labels: Labels | None) -> np.ndarray:
+def named_groups(choice: str, collection: Collection, labels: Labels | None) -> np.ndarray:
     """Groups from `none`, a label level or FILE:COLUMN. A structure without a value is alone."""
+    ids = collection.ids
     targets = labels.targets if labels else {}
     if choice == "none":
         return np.arange(len(ids))
@@ -27,7 +29,7 @@ def named_groups(choice: str, ids: Sequence[str], labels: Labels | None) -> np.n
     elif ":" in choice:
         from distgraph.io.labels import read_column
 
-        values = read_column(choice, ids)
+        values = read_column(choice, ids, collection.parents)
     else:
         known = ["sequence", "none", *targets]
         raise UsageError(

@@ -92,9 +92,14 @@ class Job(Output):
             self.say(f"Using the labels that {len(given):,} ASTRAL files carry.")
         from distgraph.io.labels import read_labels
 
-        labels, messages = read_labels(given, self.ids, self.settings.names, self.settings.targets)
+        names, targets, parents = (
+            self.settings.names,
+            self.settings.targets,
+            self.collection.parents,
+        )
+        labels, messages = read_labels(given, self.ids, names, targets, parents)
         for message in messages:
-            self.finding(message)
+            self.finding(f"{message}.")
         return labels
 
     def require_labels(self) -> Labels:
@@ -107,7 +112,7 @@ class Job(Output):
         """The group of relatives of each row, numbered from 0."""
         if self.settings.groups == "sequence":
             return self.compute("Grouping relatives", sequence_groups(self.shards))[0]
-        return named_groups(self.settings.groups, self.ids, self.labels)
+        return named_groups(self.settings.groups, self.collection, self.labels)
 
     def bag(self, shards: list[Shard] | None = None) -> db.Bag:
         """A bag with one shard in each partition."""
