@@ -17,8 +17,8 @@ from distgraph.io.atomic import replacing
 from distgraph.io.store import Shard
 from distgraph.io.tables import Table
 from distgraph.pipeline.graphs import energy_layer
-from distgraph.pipeline.ingest import bag_of
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
+from distgraph.pipeline.tasks import bag_of, once
 from distgraph.settings.graphlets import GraphletOptions, GraphletsSettings
 
 #: Paired entries that one task tests. It needs about 100 bytes for each.
@@ -67,7 +67,7 @@ def assess_graphlets(
         "Counting graphlets", compared.reduction(Dictionary.merge, Dictionary.merge)
     )
     members = np.bincount(job.groups[np.concatenate([shard.rows for shard in shards])])
-    shared = dask.delayed((files, members), traverse=False)
+    shared = once((files, members))
     test = dask.delayed(_test_block)
     tests = [test(codes, shared) for codes in plan_blocks(sums, BLOCK_ENTRIES)]
     (blocks,) = job.compute("Testing graphlets", tests)

@@ -19,6 +19,7 @@ from distgraph.learn.splits import Split
 from distgraph.pipeline.graphlets import assess_graphlets
 from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Job
+from distgraph.pipeline.tasks import once
 from distgraph.settings.graphlets import GraphletOptions
 
 #: A column's graphlet is in at least this share of the training structures.
@@ -43,7 +44,7 @@ def graphlet_features(
     kinds = options.kinds("both")
     job.ensure(energy_layer(options))
     count = partial(_count_shard, options=options, kinds=kinds, seed=job.settings.seed)
-    rows = dask.delayed([shard.rows for shard in job.shards], traverse=False)
+    rows = once([shard.rows for shard in job.shards])
 
     def count_columns(codes: Delayed) -> list[Delayed]:
         return [dask.delayed(_count_columns)(count, shard, codes) for shard in job.shards]

@@ -11,6 +11,7 @@ from distgraph.errors import UsageError
 from distgraph.io.sources import Listing, Source
 from distgraph.io.store import Item, Store
 from distgraph.pipeline.reading import SHARD_STRUCTURES, Batch, read_batch
+from distgraph.pipeline.tasks import bag_of
 
 _BATCH_BYTES = 64 << 20
 
@@ -58,11 +59,6 @@ class Intake:
         for item in items:
             distinct.setdefault((item.location, item.chain, item.digest), item)
         return list(distinct.values())
-
-
-def bag_of(batches: Sequence[object]) -> db.Bag:
-    """A bag with one batch in each partition."""
-    return db.from_sequence(batches, partition_size=1)
 
 
 def _batched(sources: Sequence[Source]) -> Iterator[list[Source]]:

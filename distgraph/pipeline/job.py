@@ -19,10 +19,11 @@ from distgraph.io.tables import write_table
 from distgraph.learn.labels import Labels
 from distgraph.pipeline.collection import Collection
 from distgraph.pipeline.groups import named_groups, sequence_groups
-from distgraph.pipeline.ingest import Intake, bag_of
+from distgraph.pipeline.ingest import Intake
 from distgraph.pipeline.layers import ensure_layer
 from distgraph.pipeline.output import Output, PathLike, open_output
 from distgraph.pipeline.results import Results
+from distgraph.pipeline.tasks import bag_of
 from distgraph.settings.common import Common
 
 __all__ = ["Inputs", "Job", "PathLike", "Results"]

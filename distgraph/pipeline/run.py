@@ -7,6 +7,7 @@ from distgraph.pipeline.evaluate import add_evaluation
 from distgraph.pipeline.graphlets import add_graphlets
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
 from distgraph.pipeline.motifs import add_motifs
+from distgraph.pipeline.motifs_mining import mining_level
 from distgraph.pipeline.showcase import add_showcase
 from distgraph.pipeline.train import add_model
 from distgraph.report.page import write_report
@@ -22,6 +23,7 @@ def run(inputs: Inputs, *, out: PathLike | None = None, **options: Any) -> Resul
     The main tables are `results.graphlets`, `results.motifs` and `results.evaluation`.
     """
     with Job.open("run", inputs, out, RunSettings.of(options)) as job:
+        mining_level(job, job.settings)  # A mistyped level should fail before the long stages.
         add_graphlets(job)
         add_motifs(job)
         if job.labels is not None:
