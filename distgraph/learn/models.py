@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,12 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from distgraph.learn.metrics import Prediction, score_blocks
+from distgraph.learn.svm import solve_svms, unit_scales
 
 #: The most weights in a linear model. With very many classes, the rarest columns give way.
 MAX_WEIGHTS = 10_000_000
-#: Each class's SVM sees at most this many outsiders, or as many as it has members.
-SVM_OUTSIDERS = 2_000
-SVM_COST = 1.0
 HIDDEN_UNITS = 32
 NEURAL_COLUMNS = 2_000
 NEURAL_BATCH = 128
@@ -66,7 +63,9 @@ def class_supports(matrix: sparse.csr_array, codes: np.ndarray) -> sparse.csr_ar
     return membership @ presence(matrix)
 
 
-def _commonest(matrix: sparse.csr_array, most: int) -> np.ndarray:
+def _commonest(matrix: sparse.csr_array, most: int) -> np.ndarray | slice:
+    if matrix.shape[1] <= most:
+        return slice(None)
     supports = np.ones(matrix.shape[0], np.float32) @ presence(matrix)
     return np.sort(np.argsort(-supports, kind="stable")[:most])
 
@@ -89,27 +88,14 @@ def fit_bayes(matrix: sparse.csr_array, codes: np.ndarray, rng: np.random.Genera
 
 def fit_svm(matrix: sparse.csr_array, codes: np.ndarray, rng: np.random.Generator) -> Model:
     """A linear SVM for each class against the rest, on presence vectors of unit length."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.preprocessing import normalize
-    from sklearn.svm import LinearSVC
+    columns = _commonest(matrix, MAX_WEIGHTS // (codes.max() + 1))
+    weights, offsets = solve_svms(matrix[:, columns], codes, rng)
 
-    n_classes = codes.max() + 1
-    columns = _commonest(matrix, MAX_WEIGHTS // n_classes)
+    def score(rows: sparse.csr_array) -> np.ndarray:
+        held = presence(rows[:, columns])
+        return held @ weights * unit_scales(held)[:, None] + offsets
 
-    def vectors(rows: sparse.csr_array) -> sparse.csr_array:
-        return normalize(presence(rows[:, columns]), copy=False)
-
-    training = vectors(matrix)
-    weights, offsets = np.zeros((len(columns), n_classes), np.float32), np.zeros(n_classes)
-    for code in range(n_classes):
-        members, outsiders = np.flatnonzero(codes == code), np.flatnonzero(codes != code)
-        drawn = min(len(outsiders), max(SVM_OUTSIDERS, len(members)))
-        rows = np.concatenate([members, rng.choice(outsiders, drawn, replace=False)])
-        svm = LinearSVC(C=SVM_COST, class_weight="balanced", dual=True, tol=0.1, random_state=0)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            svm.fit(training[rows], codes[rows] == code)
-        weights[:, code], offsets[code] = svm.coef_[0], svm.intercept_[0]
-    return Model(lambda rows: vectors(rows) @ weights + offsets, gives_chances=False)
+    return Model(score, gives_chances=False)
 
 
 def fit_neural(matrix: sparse.csr_array, codes: np.ndarray, rng: np.random.Generator) -> Model:

@@ -31,6 +31,25 @@ class Learner(NamedTuple):
         sizes = np.array([Graphlet.parse(name).size for name in features.names])
         return regularised_tree(features.matrix, rows, codes, self.max_splits, sizes)
 
+    def score(self, features: Features, split: Split, target: Target) -> Outcome:
+        """Learn from the scored classes of the training part, and answer for the test part."""
+        rows = target.among(split.train)
+        if not len(rows):
+            silence = np.full(len(split.test), ""), np.full(len(split.test), np.nan)
+            return Outcome(split.test, *silence, np.zeros((2, len(target.classes))))
+        seen, codes = np.unique(target.codes[rows], return_inverse=True)
+        training_mauc = np.nan
+        if self.classifier == "tree":
+            tree = self.grow(features, rows, codes).tree
+            model, training_mauc = Model(tree.scores), tree.training_mauc
+        elif len(seen) > 1 and features.names:
+            rng = generator(self.seed, self.classifier, target.name)
+            model = FITTERS[self.classifier](features.matrix[rows], codes, rng)
+        else:
+            model = fit_prior(codes)
+        prediction = predict(model, target.classes[seen], features.matrix[split.test])
+        return Outcome.of(prediction, target, split.test)._replace(training_mauc=training_mauc)
+
 
 def once(value: Any) -> Delayed:
     """A value that many tasks take, to be sent once and left unopened."""
@@ -43,7 +62,7 @@ def learning_tasks(
     """For each target, the task that gives each split's `Outcome`."""
     inputs = list(zip(features, map(once, splits), strict=True))
     return {
-        target.name: [dask.delayed(_learn_and_score)(*each, shared, learner) for each in inputs]
+        target.name: [dask.delayed(learner.score)(*each, shared) for each in inputs]
         for target, shared in zip(targets, map(once, targets), strict=True)
     }
 
@@ -61,22 +80,3 @@ def scoring_tasks(
 
 def _score(predictions: dict[str, Prediction], split: Split, target: Target) -> Outcome:
     return Outcome.of(predictions[target.name], target, split.test)
-
-
-def _learn_and_score(features: Features, split: Split, target: Target, learner: Learner) -> Outcome:
-    rows = target.among(split.train)
-    if not len(rows):
-        silence = np.full(len(split.test), ""), np.full(len(split.test), np.nan)
-        return Outcome(split.test, *silence, np.zeros((2, len(target.classes))))
-    seen, codes = np.unique(target.codes[rows], return_inverse=True)
-    training_mauc = np.nan
-    if learner.classifier == "tree":
-        tree = learner.grow(features, rows, codes).tree
-        model, training_mauc = Model(tree.scores), tree.training_mauc
-    elif len(seen) > 1 and features.names:
-        rng = generator(learner.seed, learner.classifier, target.name)
-        model = FITTERS[learner.classifier](features.matrix[rows], codes, rng)
-    else:
-        model = fit_prior(codes)
-    prediction = predict(model, target.classes[seen], features.matrix[split.test])
-    return Outcome.of(prediction, target, split.test)._replace(training_mauc=training_mauc)

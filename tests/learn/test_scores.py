@@ -3,8 +3,10 @@ import pytest
 from scipy import sparse
 from sklearn import metrics as oracle
 from sklearn.naive_bayes import BernoulliNB
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
 
-from distgraph.learn import metrics, models
+from distgraph.learn import metrics, models, svm
 from distgraph.learn.metrics import Prediction, matthews, ranked_pairs
 from distgraph.learn.scorecard import Outcome, Scorecard, Target
 from distgraph.learn.splits import deal_parts, hold_out_each
@@ -106,10 +108,22 @@ def test_bayes_agrees_with_scikit_learn():
     assert model.score(matrix) == pytest.approx(expected, abs=1e-6)
 
 
+def test_svms_agree_with_liblinear_across_several_sets_of_lanes(monkeypatch):
+    monkeypatch.setattr(svm, "TOLERANCE", 1e-4)
+    monkeypatch.setattr(svm, "MOST_PASSES", 1000)
+    matrix, codes = patterned(400, 35)
+    scores = models.fit_svm(matrix, codes, np.random.default_rng(0)).score(matrix)
+    vectors = normalize(matrix.toarray())
+    for code in (0, 31, 34):
+        oracle = LinearSVC(C=svm.COST, class_weight="balanced", tol=1e-8).fit(
+            vectors, codes == code
+        )
+        assert scores[:, code] == pytest.approx(oracle.decision_function(vectors), abs=2e-3)
+
+
 @pytest.mark.parametrize("name", models.FITTERS)
 @pytest.mark.parametrize("classes", [2, 5])
-def test_each_model_learns_planted_patterns(name, classes, monkeypatch):
-    monkeypatch.setattr(models, "SVM_OUTSIDERS", 50)
+def test_each_model_learns_planted_patterns(name, classes):
     matrix, codes = patterned(300, classes)
     model = models.FITTERS[name](matrix[:200], codes[:200], np.random.default_rng(0))
     prediction = models.predict(model, CLASSES[:classes], matrix[200:])

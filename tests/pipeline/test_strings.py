@@ -32,7 +32,7 @@ def test_features_of_a_known_string():
 def test_any_string_has_features():
     rng = np.random.default_rng(0)
     runs = (zip(rng.choice(list("hsl"), n), rng.integers(1, 16, n), strict=True) for n in range(99))
-    table = string_features(["".join(state * n for state, n in each) for each in runs])
+    table = string_features(["".join(str(state) * int(n) for state, n in each) for each in runs])
     assert np.isfinite(table).all() and (table >= 0).all() and table.any(axis=0).all()
 
 
