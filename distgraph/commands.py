@@ -93,6 +93,12 @@ COMMANDS = {
         "Rerun the graphlet paper's experiments, with its tables and figures.",
         "scop40mini/ --labels labels.tsv --job jobs/graphlet-paper.toml",
     ),
+    "ant-motif-paper": Command(
+        "motifs_paper:ant_motif_paper",
+        "motifs:AntMotifPaperSettings",
+        "Rerun the ant-motif paper's experiments, with its tables.",
+        "scop40mini/ --labels labels.tsv --job jobs/ant-motif-paper.toml",
+    ),
     "prepare": Command(
         "prepare:prepare",
         "graphs:PrepareSettings",
