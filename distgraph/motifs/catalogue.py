@@ -12,7 +12,7 @@ from distgraph.motifs.positions import Positions
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
-    """Distinct motifs, smallest first. An *entry* is a motif in a population where it is frequent."""
+    """Distinct motifs, smallest first. An *entry* is a motif in one of its populations."""
 
     tree: Forest
     nodes: np.ndarray  #: each motif's node in the tree

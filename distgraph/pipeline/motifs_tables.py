@@ -88,7 +88,7 @@ class Contrast:
 def class_tables(
     blocks: list[Delayed], catalogue: Delayed, plain: Delayed, contrast: Contrast
 ) -> Delayed:
-    """The table of motifs, each with its best class, and that of motifs in each of their classes."""
+    """The table of motifs, each with its best class, and the table of every class's motifs."""
     shared = [catalogue, once(contrast)]
     counts = (
         summed(count, blocks, shared) for count in (_count_motifs, _count_entries, _count_any)

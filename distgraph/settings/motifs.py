@@ -84,3 +84,26 @@ class FindSettings(Common, ContactOptions, GraphOptions):
     max_occurrences: int = option(
         1_000_000, "Stop when motifs have more occurrences than this.", low=1
     )
+
+
+class AntMotifPaperSettings(Labelled, MotifOptions):
+    families: tuple[str, ...] = option(
+        (), "The labels to set, one at a time, against as many random others.", metavar="LABEL"
+    )
+    folds: int = option(5, "Parts to split each set into.", low=2, high=100)
+    repeats: int = option(5, "Times to split afresh.", low=1, high=100)
+    alphabets: tuple[str, ...] = option(
+        (), "Further alphabets to try ant-motifs with: presets or matrices.", metavar="NAME"
+    )
+    subgraph_size: int = option(
+        0, "The largest subgraphs to classify with; 0 leaves subgraphs out.", low=0
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.families:
+            raise UsageError("name the --families, or use --job jobs/ant-motif-paper.toml")
+        if 0 < self.subgraph_size < self.motif_sizes.smallest:
+            raise UsageError("--subgraph-size is below the smallest of --motif-sizes")
+        for alphabet in self.alphabets:
+            MotifOptions(alphabet=alphabet)
