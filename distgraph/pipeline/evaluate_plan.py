@@ -80,7 +80,7 @@ def split_rows(
 
 
 def _given_splits(job: Job, rows: np.ndarray) -> dict[tuple[int, str], Split]:
-    column = read_column(job.settings.splits, job.ids)
+    column = read_column(job.settings.splits, job.ids, job.collection.parents)
     placed = rows[column[rows] != ""]
     names, codes = np.unique(column[placed], return_inverse=True)
     if not 2 <= len(names) <= MOST_PARTS:

@@ -1,7 +1,7 @@
 """The tasks of cross-validation: one for each split, target and classifier."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import dask
 import numpy as np
@@ -14,6 +14,7 @@ from distgraph.learn.models import FITTERS, Model, fit_prior, predict
 from distgraph.learn.scorecard import Outcome, Target
 from distgraph.learn.splits import Split
 from distgraph.learn.tree_recipes import GrownTree, budget_tree, regularised_tree
+from distgraph.pipeline.tasks import once
 from distgraph.seeds import generator
 
 
@@ -49,11 +50,6 @@ class Learner(NamedTuple):
             model = fit_prior(codes)
         prediction = predict(model, target.classes[seen], features.matrix[split.test])
         return Outcome.of(prediction, target, split.test)._replace(training_mauc=training_mauc)
-
-
-def once(value: Any) -> Delayed:
-    """A value that many tasks take, to be sent once and left unopened."""
-    return dask.delayed(value, traverse=False)
 
 
 def learning_tasks(

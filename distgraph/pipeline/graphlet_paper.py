@@ -14,13 +14,14 @@ from distgraph.io.store import Shard
 from distgraph.learn.scorecard import Outcome, Scorecard, Target
 from distgraph.pipeline.evaluate_plan import Plan, plan_evaluation, split_rows
 from distgraph.pipeline.evaluate_tables import Columns, stack, write_scores
-from distgraph.pipeline.evaluate_tasks import Learner, learning_tasks, once
+from distgraph.pipeline.evaluate_tasks import Learner, learning_tasks
 from distgraph.pipeline.graphlets import add_graphlets
 from distgraph.pipeline.graphlets_features import graphlet_features
 from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
 from distgraph.pipeline.showcase import add_showcase
 from distgraph.pipeline.strings import add_string_predictors
+from distgraph.pipeline.tasks import once
 from distgraph.pipeline.trees import Explanation, explaining_tasks, write_trees
 from distgraph.report.drawings import draw_pattern, graph_svg
 from distgraph.report.figures import figures

@@ -15,11 +15,11 @@ from distgraph.learn.metrics import matthews, ratio
 from distgraph.learn.splits import Split
 from distgraph.pipeline.evaluate_plan import split_rows
 from distgraph.pipeline.evaluate_tables import Columns, stack
-from distgraph.pipeline.evaluate_tasks import once
 from distgraph.pipeline.graphlets_features import graphlet_features
 from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
 from distgraph.pipeline.strings_model import FILE_NAME, StringPredictors
+from distgraph.pipeline.tasks import once
 from distgraph.seeds import generator
 from distgraph.settings.graphlets import GraphletOptions
 from distgraph.settings.strings import TrainStringsSettings
@@ -88,9 +88,10 @@ def add_string_predictors(job: Job) -> bool:
     job.table("string_scores", stack({"predictor": p} | about | scores[p] for p in predictors))
     summaries = {p: _summarise(trials[p], scores[p]["mcc"], shapes) for p in predictors}
     job.table("string_summary", stack({"predictor": p} | summaries[p] for p in predictors))
-    held_out = [scores["weighted"][name] for name in ("mcc", "precision", "recall")]
+    held_out = {name: scores["weighted"][name] for name in ("mcc", "precision", "recall")}
+    saved = StringPredictors(np.array(graphlets), job.settings.nodes, detectors, **held_out)
     with job.writing(FILE_NAME) as path:
-        StringPredictors(np.array(graphlets), *held_out, job.settings.nodes, detectors).save(path)
+        saved.save(path)
     ours, baseline = summaries["weighted"], summaries["counts"]
     job.finding(
         f"From the secondary-structure string, the ten most predictable of {len(graphlets):,} "

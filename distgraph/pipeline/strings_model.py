@@ -19,11 +19,11 @@ class StringPredictors:
     """Each array has one entry for each graphlet. The scores are held-out ones."""
 
     graphlets: np.ndarray
+    nodes: str  #: whether an E is a strand or a whole sheet
+    detectors: Detectors
     mcc: np.ndarray
     precision: np.ndarray
     recall: np.ndarray
-    nodes: str  #: whether an E is a strand or a whole sheet
-    detectors: Detectors
 
     def save(self, path: Path) -> None:
         own = {name: value for name, value in vars(self).items() if name != "detectors"}
@@ -42,6 +42,6 @@ class StringPredictors:
                     raise InputError(f"{path} is from another version; run train-strings again")
                 detectors = Detectors(*(saved[f"tree_{each.name}"] for each in fields(Detectors)))
                 scores = saved["mcc"], saved["precision"], saved["recall"]
-                return cls(saved["graphlets"], *scores, str(saved["nodes"]), detectors)
+                return cls(saved["graphlets"], str(saved["nodes"]), detectors, *scores)
         except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
             raise InputError(f"{path} is not a model from train-strings: {error}") from None

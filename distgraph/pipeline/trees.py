@@ -17,9 +17,10 @@ from distgraph.learn.telling import Telling, telling_patterns
 from distgraph.learn.tree import Tree
 from distgraph.pipeline.evaluate_plan import Plan
 from distgraph.pipeline.evaluate_tables import Columns, named, stack
-from distgraph.pipeline.evaluate_tasks import Learner, once
+from distgraph.pipeline.evaluate_tasks import Learner
 from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Job
+from distgraph.pipeline.tasks import once
 from distgraph.settings.graphs import GraphOptions
 
 
