@@ -23,6 +23,7 @@ from distgraph.learn.splits import Split
 from distgraph.pipeline.features import provide_features
 from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
+from distgraph.pipeline.tasks import once
 from distgraph.settings.export import ExportSettings, GraphChoice, GraphsSettings
 
 if TYPE_CHECKING:
@@ -146,7 +147,7 @@ def _export_features(job: Job, kind: str) -> None:
     (features,) = provide_features(job, [everything], kind)
     sparse = job.settings.matrix_format == "mtx"
     with job.writing(f"features_{kind}{'' if sparse else '.tsv'}") as path:
-        ids = dask.delayed(job.ids, traverse=False)
+        ids = once(job.ids)
         task = dask.delayed(_write_sparse if sparse else _write_dense)(features, ids, path)
         (columns,) = job.compute("Writing features", task)
     job.finding(f"The matrix of {kind} features has {len(job.ids):,} rows and {columns:,} columns.")

@@ -17,6 +17,7 @@ from distgraph.motifs.matching import Matcher
 from distgraph.motifs.notation import parse_motif
 from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Job
+from distgraph.pipeline.tasks import once
 from distgraph.report.examples import Example, Place
 from distgraph.report.featured import Featured, Profile
 from distgraph.settings.graphs import GraphOptions
@@ -39,9 +40,9 @@ def add_showcase(job: Job) -> None:
     job.ensure(layer)
     requests = _choose_candidates(job, Featured.of(job.results.tables))
     options = job.settings.only(GraphOptions), job.settings.contact_distance
-    shared = dask.delayed((requests, *options), traverse=False)
+    shared = once((requests, *options))
     tasks = [
-        dask.delayed(_describe_shard)(dask.delayed(shard, traverse=False), shared)
+        dask.delayed(_describe_shard)(once(shard), shared)
         for shard in job.select(np.array(list(requests), int))
     ]
     (found,) = job.compute("Choosing examples", tasks)

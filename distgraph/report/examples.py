@@ -1,13 +1,17 @@
 """Structures as the report shows them."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from distgraph.graphlets.annotated import AnnotatedGraph
 from distgraph.structure.protein import BREAK_DISTANCE
+
+if TYPE_CHECKING:
+    from distgraph.graphlets.annotated import AnnotatedGraph
 
 
 class Place(NamedTuple):

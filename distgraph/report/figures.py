@@ -12,6 +12,7 @@ from distgraph.report import charts
 from distgraph.report.drawings import graph_svg
 from distgraph.report.rows import group_rows, length, read_rows
 from distgraph.report.trees import tree_chart
+from distgraph.report.verdicts import Verdicts
 
 if TYPE_CHECKING:
     from distgraph.pipeline.results import Results
@@ -23,6 +24,8 @@ METHOD = ("features", "classifier", "level")
 
 def figures(results: Results) -> dict[str, Markup]:
     """SVG documents, with names such as `tree-graphlets-fold` or `graph-d1a0i_1`."""
+    if "classify" in results.details:
+        return Verdicts(results).figures
     return {"-".join(name): svg for name, svg in _draw(results)}
 
 
@@ -49,5 +52,3 @@ def _draw(results: Results) -> Iterator[tuple[tuple[str, ...], Markup]]:
             energies = (graph.van_der_waals + graph.coulomb).tolist()
             yield ("graph", example.id), graph_svg(graph.graph, graph.names)
             yield ("energies", example.id), charts.energy_chart(graph.names, energies)
-    for query in results.details.get("classify", {}).get("queries", []):
-        yield ("domains", query["id"]), charts.domain_chart(query["length"], query["domains"])

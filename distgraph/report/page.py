@@ -12,10 +12,7 @@ import jinja2
 from markupsafe import Markup
 
 from distgraph import __version__
-from distgraph.report.charts import MOST_CONFUSED
-from distgraph.report.contents import Overview
-from distgraph.report.drawings import pattern_svg
-from distgraph.report.figures import MOST_PANELS
+from distgraph.report.contents import Contents
 from distgraph.report.svg import printable
 from distgraph.report.verdicts import Verdicts
 
@@ -29,11 +26,17 @@ def write_report(results: Results, path: Path) -> None:
 
 def render(results: Results) -> str:
     """The page of any command's results. It has a section for each kind of table in them."""
+    page = _contents(results)
+    return printable(_templates().get_template(page.template).render(page=page))
+
+
+def _contents(results: Results) -> Contents:
     if "classify" in results.details:
-        page = _templates().get_template("verdicts.html").render(page=Verdicts(results))
-    else:
-        page = _templates().get_template("overview.html").render(page=Overview(results))
-    return printable(page)
+        return Verdicts(results)
+    # This brings in the graphlets' kernels, which `classify` has no time to load.
+    from distgraph.report.overview import Overview
+
+    return Overview(results)
 
 
 def notebook_html(results: Results) -> str:
@@ -67,11 +70,5 @@ def _templates() -> jinja2.Environment:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     templates.filters |= {"commas": "{:,}".format, "percent": "{:.0%}".format, "brief": _brief}
-    templates.globals |= {
-        "embed": _embed,
-        "pattern_svg": pattern_svg,
-        "version": __version__,
-        "most_confused": MOST_CONFUSED,
-        "most_panels": MOST_PANELS,
-    }
+    templates.globals |= {"embed": _embed, "version": __version__}
     return templates

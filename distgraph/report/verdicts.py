@@ -5,6 +5,9 @@ from functools import cached_property
 from itertools import accumulate, cycle
 from typing import Any
 
+from markupsafe import Markup
+
+from distgraph.report.charts import domain_chart
 from distgraph.report.contents import MOST_STRUCTURES, Contents
 from distgraph.report.examples import broadside, chain_payload
 from distgraph.report.listing import Listing
@@ -14,10 +17,16 @@ from distgraph.report.svg import PALETTE
 #: Queries are drawn until they add up to this many residues, which take about 4 MB.
 _MOST_RESIDUES = 100_000
 _DOMAIN_COLUMNS = "id domain residues label name match match_residues rmsd tm_score identity"
-_SHARED_COLUMNS = "id match sequence match_sequence residues match_residues legs match_legs"
+_SHARED_COLUMNS = "id match sequence match_sequence residues match_residues"
 
 
 class Verdicts(Contents):
+    template = "verdicts.html"
+
+    @cached_property
+    def figures(self) -> dict[str, Markup]:
+        return {f"domains-{q['id']}": domain_chart(q["length"], q["domains"]) for q in self.queries}
+
     @property
     def details(self) -> dict[str, Any]:
         return self.results.details["classify"]

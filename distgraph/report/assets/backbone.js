@@ -36,14 +36,14 @@ function atomsOf({ ca, breaks, states }) {
 class Backbones {
   constructor(box) {
     if (document.createElement("canvas").getContext("webgl")) {
-      this.viewer = $3Dmol.createViewer(box, { backgroundColor: "white", antialias: true, cartoonQuality: 8 });
+      this.viewer = $3Dmol.createViewer(box, { antialias: false, upscale: true, cartoonQuality: 6 });
     } else {
       box.textContent = "This browser has no WebGL, which the 3D view needs.";
     }
   }
 
   load(chains) {
-    this.viewer?.clear();
+    this.viewer?.removeAllModels();
     this.models = chains.map((chain) => {
       const model = this.viewer?.addModel();
       model?.addAtoms(atomsOf(chain));
@@ -52,16 +52,17 @@ class Backbones {
     this.viewer?.zoomTo();
   }
 
-  // `colours` has a function from residue to colour for each chain. If some residues of the first
-  // are in `focus`, the others shrink to a wire, so that they hide nothing. `beads` maps residues
-  // to their names, and `links` joins pairs of them.
+  // `colours` has a function from residue to colour for each chain. The first chain is a ribbon, or
+  // only its residues in `focus`; all else is a wire, which hides nothing. `beads` maps residues to
+  // their names, and `links` joins pairs of them.
   paint(colours, { focus = null, beads = new Map(), links = [] } = {}) {
     if (!this.viewer) return;
     this.viewer.removeAllShapes();
-    this.viewer.removeAllLabels();
+    if (this.labelled) this.viewer.removeAllLabels(); // It costs a redraw.
+    this.labelled = beads.size > 0;
     const [first] = this.models;
     const cartoon = (chain, shape) => ({ cartoon: { ...shape, colorfunc: (atom) => colours[chain](atom.resi) } });
-    this.models.forEach((model, chain) => model.setStyle({}, cartoon(chain, focus ? WIRE : RIBBON)));
+    this.models.forEach((model, chain) => model.setStyle({}, cartoon(chain, focus || chain > 0 ? WIRE : RIBBON)));
     if (focus) first.setStyle({ resi: focus }, cartoon(0, RIBBON));
     const place = (resi) => first.selectedAtoms({ resi, atom: "CA" }).map(({ x, y, z }) => ({ x, y, z }))[0];
     for (const [residue, name] of beads) {
