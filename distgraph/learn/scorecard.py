@@ -40,7 +40,7 @@ class Target:
         def members(rows: np.ndarray) -> np.ndarray:
             return np.bincount(codes[rows], minlength=len(classes)) * (classes != "")
 
-        sizes = members(np.concatenate(splits[0]))
+        sizes = members(splits[0].rows)
         large = sizes >= (min_class or _default_min_class(sizes))
         divided = np.any([members(train) * members(test) for train, test in splits], axis=0)
         kept = classes[large & divided]

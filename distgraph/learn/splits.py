@@ -15,6 +15,10 @@ class Split(NamedTuple):
     train: np.ndarray
     test: np.ndarray
 
+    @property
+    def rows(self) -> np.ndarray:
+        return np.union1d(self.train, self.test)
+
     @classmethod
     def whole(cls, rows: np.ndarray) -> "Split":
         """Learn from all of `rows`, and hold nothing out."""

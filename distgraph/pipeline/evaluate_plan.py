@@ -20,6 +20,8 @@ class Plan:
     #: By repeat, counted from 1, and the name of the part that is held out.
     splits: dict[tuple[int, str], Split]
     targets: list[Target]
+    #: The scorable targets for the final models, which also take the classes that lie in one part.
+    shown: list[Target]
 
     @property
     def scorable(self) -> list[Target]:
@@ -28,7 +30,7 @@ class Plan:
     @property
     def whole(self) -> Split:
         """Every row in use, for the final models that are shown but never scored."""
-        return Split.whole(np.sort(np.concatenate(next(iter(self.splits.values())))))
+        return Split.whole(next(iter(self.splits.values())).rows)
 
     def required(self) -> "Plan":
         """This plan, for a command that has no other result to give."""
@@ -55,9 +57,11 @@ def plan_evaluation(job: Job, repeats: int = 1, holdout: float | None = None) ->
     labels = job.require_labels().targets
     rows = np.flatnonzero(np.any([values != "" for values in labels.values()], axis=0))
     splits = split_rows(job, rows, repeats, holdout)
-    each = list(splits.values())
-    min_class = job.settings.min_class
-    return Plan(splits, [Target.of(name, labels[name], each, min_class) for name in labels])
+    each, min_class = list(splits.values()), job.settings.min_class
+    targets = [Target.of(name, labels[name], each, min_class) for name in labels]
+    unsplit = [Split(each[0].rows, each[0].rows)]
+    shown = [Target.of(t.name, labels[t.name], unsplit, min_class) for t in targets if t.scorable]
+    return Plan(splits, targets, shown)
 
 
 def split_rows(

@@ -1,5 +1,6 @@
 """The tasks of cross-validation: one for each split, target and classifier."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -29,7 +30,7 @@ class Learner(NamedTuple):
     def grow(self, features: Features, rows: np.ndarray, codes: np.ndarray) -> GrownTree:
         if not self.regularise:
             return budget_tree(features.matrix, rows, codes, self.max_splits)
-        sizes = np.array([Graphlet.parse(name).size for name in features.names])
+        sizes = np.array(list(map(_graphlet_size, features.names)))
         return regularised_tree(features.matrix, rows, codes, self.max_splits, sizes)
 
     def score(self, features: Features, split: Split, target: Target) -> Outcome:
@@ -50,6 +51,11 @@ class Learner(NamedTuple):
             model = fit_prior(codes)
         prediction = predict(model, target.classes[seen], features.matrix[split.test])
         return Outcome.of(prediction, target, split.test)._replace(training_mauc=training_mauc)
+
+
+@functools.lru_cache(maxsize=100_000)
+def _graphlet_size(name: str) -> int:
+    return Graphlet.parse(name).size
 
 
 def learning_tasks(

@@ -44,7 +44,7 @@ class Explanation:
 def explaining_tasks(features: Delayed, plan: Plan, learner: Learner) -> list[Delayed]:
     """An `Explanation` of each target, from features that were chosen on `plan.whole`."""
     rows = once(plan.whole.train)
-    return [dask.delayed(_explain)(features, rows, once(each), learner) for each in plan.scorable]
+    return [dask.delayed(_explain)(features, rows, once(each), learner) for each in plan.shown]
 
 
 def _explain(features: Features, rows: np.ndarray, target: Target, learner: Learner) -> Explanation:

@@ -115,6 +115,12 @@ def test_a_holdout_tests_on_its_share(store, labels):
     assert results.evaluation.structures[0] == pytest.approx(0.4 * 36, abs=1.5)
 
 
+def test_a_class_of_one_group_is_in_the_tree_but_not_in_the_scores(store, labels):
+    results = distgraph.evaluate(store, labels=labels, workers=1)
+    assert results.evaluation[["classes", "classes_left_out"]].values.tolist() == [[2, 1]]
+    assert set(results.rules.label) == set(labels)
+
+
 def test_what_cannot_be_scored_is_explained(store, labels):
     with pytest.raises(DistgraphError, match="wholly in one part"):
         distgraph.evaluate(store, labels=labels, groups="label", workers=1)
