@@ -1,5 +1,6 @@
 """What structures share: ant-motifs, sequential motifs or frequent subgraphs."""
 
+from dataclasses import replace
 from typing import Any
 
 import dask
@@ -26,7 +27,7 @@ from distgraph.pipeline.motifs_tables import (
     class_tables,
     plain_table,
 )
-from distgraph.settings.motifs import MotifOptions, MotifsSettings
+from distgraph.settings.motifs import POOLED, MotifOptions, MotifsSettings
 
 
 def mine_motifs(inputs: Inputs, *, out: PathLike | None = None, **options: Any) -> Results:
@@ -37,6 +38,9 @@ def mine_motifs(inputs: Inputs, *, out: PathLike | None = None, **options: Any) 
     motifs at different sites, with their residues in an example.
     """
     settings = MotifsSettings.of(options)
+    if settings.labels is None and settings.motif_level is None:
+        # The labels that ASTRAL files carry should not change the question unasked.
+        settings = replace(settings, motif_level=POOLED)
     if settings.kind == "subgraph":
         require_miner()
     with Job.open("motifs", inputs, out, settings) as job:
@@ -76,7 +80,7 @@ def add_motifs(job: Job, kind: str = "ant", floor: int = 2) -> None:
 
 def _add_subgraphs(job: Job) -> None:
     options = job.settings.only(MotifOptions)
-    if job.labels is not None:
+    if mining_level(job, options):
         job.finding("Subgraphs are mined from all structures together, whatever their labels.")
     least = least_support(options.min_support, len(job.ids))
     traces = load_traces(job, np.arange(len(job.ids)))

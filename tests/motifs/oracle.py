@@ -1,6 +1,7 @@
 """Ant-motifs straight from their definition, and small structures to try them on."""
 
 from collections import defaultdict
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -30,6 +31,7 @@ def random_trace(rng, length, letters="ADGKSX"):
     return make_trace(rng.choice(list(letters), length), steps.cumsum(axis=0))
 
 
+@cache
 def motifs_of(trace, largest, alphabet, distance):
     group_of = {acid: group for group in alphabet for acid in group}
     letters = [group_of.get(acid) for acid in trace.sequence]
