@@ -24,7 +24,8 @@ from distgraph.io.structures import read_protein
 from distgraph.learn.models import fit_svm
 from distgraph.motifs.alphabet import make_alphabet
 from distgraph.motifs.catalogue import Catalogue
-from distgraph.motifs.mining import least_support, mine
+from distgraph.motifs.mining import mine
+from distgraph.motifs.populations import least_support
 from distgraph.motifs.positions import Positions
 from distgraph.motifs.subgraphs import mine_subgraphs
 from distgraph.seeds import generator

@@ -12,7 +12,8 @@ from benchmarks.measure import run_distgraph, yardstick
 from benchmarks.synthetic import synthetic_set
 from distgraph.io.structures import read_protein
 from distgraph.motifs.alphabet import make_alphabet
-from distgraph.motifs.mining import least_support, mine
+from distgraph.motifs.mining import mine
+from distgraph.motifs.populations import least_support
 from distgraph.motifs.positions import Positions
 from distgraph.motifs.subgraphs import contact_graph
 from distgraph.settings.motifs import MotifOptions

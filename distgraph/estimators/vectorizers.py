@@ -17,8 +17,8 @@ from distgraph.graphlets.notation import name_graphlets
 from distgraph.learn.models import presence
 from distgraph.motifs.alphabet import make_alphabet
 from distgraph.motifs.catalogue import Catalogue
-from distgraph.motifs.mining import Growth, least_support
-from distgraph.motifs.populations import Populations
+from distgraph.motifs.mining import mine
+from distgraph.motifs.populations import Populations, least_support
 from distgraph.motifs.positions import Positions
 from distgraph.settings.graphlets import GraphletOptions
 from distgraph.settings.motifs import MotifOptions, MotifsSettings
@@ -123,11 +123,7 @@ class MotifVectorizer(TransformerMixin, StructureEstimator):
         positions = self._positions(X)
         check_consistent_length(positions.rows, y)
         classes = None if y is None else Populations.by_class(np.asarray(y).astype(str), options)
-        everyone = np.ones(len(positions.rows), bool)
-        populations = classes or Populations.together(everyone, options.min_support)
-        growth = Growth.start(populations.thresholds, options)
-        while not growth.finished:
-            growth = growth.grow(growth.count(positions, populations.roots))
+        growth = mine(positions, options, classes)
         if growth.flooded:
             raise UsageError("too many motifs are frequent; raise min_support or lower motif_sizes")
         self.catalogue_ = Catalogue.of(growth)

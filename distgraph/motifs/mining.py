@@ -6,22 +6,16 @@ candidate, by merging legs (their Lemma 2) or by joining bodies (Lemma 1). Each 
 counts the same candidates and only the sums are judged, so sharding cannot change the result.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
 import numpy as np
 
 from distgraph.jit import kernel
 from distgraph.motifs.forest import Forest
+from distgraph.motifs.populations import Populations
 from distgraph.motifs.positions import BODY, BODY_TOKENS, LEG_TOKENS, TOKENS, Positions
 from distgraph.settings.motifs import SIZE_CEILING, MotifOptions
-
-
-def least_support(share: float, structures: int) -> int:
-    """The smallest count that is at least this share, free of rounding: 0.07 of 100 is 7."""
-    return max(1, math.ceil(Fraction(str(share)) * structures))
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,12 +107,15 @@ class Growth:
         return np.flatnonzero(wanted)
 
 
-def mine(positions: Positions, options: MotifOptions) -> Growth:
-    """Mine one block as a single population, in this process."""
-    growth = Growth.start([least_support(options.min_support, len(positions.rows))], options)
-    roots = np.zeros(positions.rows.max() + 1, np.int64)
+def mine(
+    positions: Positions, options: MotifOptions, populations: Populations | None = None
+) -> Growth:
+    """Mine one block in this process, by default as a single population."""
+    held = np.bincount(positions.rows) > 0
+    populations = populations or Populations.together(held, options.min_support)
+    growth = Growth.start(populations.thresholds, options)
     while not growth.finished:
-        growth = growth.grow(growth.count(positions, roots))
+        growth = growth.grow(growth.count(positions, populations.roots))
     return growth
 
 

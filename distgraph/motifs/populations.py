@@ -1,15 +1,21 @@
 """The sets of structures within which a motif must be frequent: classes, or all together."""
 
+import math
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from distgraph.motifs.forest import ABSENT
-from distgraph.motifs.mining import least_support
 from distgraph.settings.motifs import MotifOptions
 
 #: Any two proteins share hundreds of small motifs by chance, so in a class it takes three.
 LEAST_CLASS_SUPPORT = 3
+
+
+def least_support(share: float, structures: int) -> int:
+    """The smallest count that is at least this share, free of rounding: 0.07 of 100 is 7."""
+    return max(1, math.ceil(Fraction(str(share)) * structures))
 
 
 @dataclass(frozen=True, eq=False)

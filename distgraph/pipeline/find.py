@@ -18,7 +18,8 @@ from distgraph.motifs.matching import Matcher
 from distgraph.motifs.notation import Motif, parse_motif
 from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
-from distgraph.pipeline.motifs_mining import once, summed
+from distgraph.pipeline.motifs_mining import summed
+from distgraph.pipeline.tasks import once
 from distgraph.settings.graphs import GraphOptions
 from distgraph.settings.motifs import FindSettings
 

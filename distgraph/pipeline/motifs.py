@@ -7,8 +7,7 @@ import dask
 import numpy as np
 
 from distgraph.motifs.catalogue import Catalogue
-from distgraph.motifs.mining import least_support
-from distgraph.motifs.populations import LEAST_CLASS_SUPPORT, Populations
+from distgraph.motifs.populations import LEAST_CLASS_SUPPORT, Populations, least_support
 from distgraph.motifs.subgraphs import Subgraphs, mine_subgraphs, require_miner
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
 from distgraph.pipeline.motifs_highlights import highlights
@@ -18,7 +17,6 @@ from distgraph.pipeline.motifs_mining import (
     load_traces,
     mine_each,
     mining_level,
-    once,
 )
 from distgraph.pipeline.motifs_tables import (
     Columns,
@@ -27,7 +25,10 @@ from distgraph.pipeline.motifs_tables import (
     class_tables,
     plain_table,
 )
+from distgraph.pipeline.tasks import once
 from distgraph.settings.motifs import POOLED, MotifOptions, MotifsSettings
+
+_IF_NONE = "Try a lower --min-support or a coarser --alphabet."
 
 
 def mine_motifs(inputs: Inputs, *, out: PathLike | None = None, **options: Any) -> Results:
@@ -91,63 +92,67 @@ def _add_subgraphs(job: Job) -> None:
 
 
 def _tabulate(found: Subgraphs, groups: np.ndarray) -> Columns:
-    by_group = found.presence.copy()
-    by_group.indices = groups[by_group.indices].astype(by_group.indices.dtype)
-    by_group.has_canonical_format = by_group.has_sorted_indices = False
-    by_group.sum_duplicates()
-    counts = {"support": np.diff(found.presence.indptr), "groups": np.diff(by_group.indptr)}
+    from scipy.sparse import csr_array
+
+    membership = csr_array((np.ones(len(groups)), (np.arange(len(groups)), groups)))
+    held = {"support": found.presence, "groups": found.presence @ membership}
+    counts = {name: np.diff(matrix.indptr) for name, matrix in held.items()}
     return by_support({"motif": found.names, "size": found.sizes} | counts)
 
 
+def _motifs_are(count: int) -> str:
+    return {0: "No motif is", 1: "One motif is"}.get(count, f"{count:,} motifs are")
+
+
 def _report_supports(job: Job, table: Columns, least: int) -> None:
-    where = f"at least {least:,} of the {len(job.ids):,} structures"
+    count = len(table["motif"])
+    text = f"{_motifs_are(count)} in at least {least:,} of the {len(job.ids):,} structures."
     if least > len(job.ids):
         job.finding("There are no shared motifs, as it takes two structures to share one.")
-    elif not len(table["motif"]):
-        job.finding(f"No motif is in {where}; try a lower --min-support or a coarser --alphabet.")
+    elif count:
+        job.finding(f"{text} The commonest is {table['motif'][0]}, in {table['support'][0]:,}.")
     else:
-        best = f"{table['motif'][0]}, in {table['support'][0]:,}"
-        job.finding(f"Motifs in {where}: {len(table['motif']):,}. The commonest is {best}.")
+        job.finding(f"{text} {_IF_NONE}")
 
 
 def _report_classes_left_out(job: Job, level: str, populations: Populations) -> None:
     labels = job.require_labels().targets[level]
     sizes = np.unique(labels[labels != ""], return_counts=True)[1]
-    small = int((sizes < LEAST_CLASS_SUPPORT).sum())
     if populations.labels is None:
         job.finding(
-            f"No class of {level} has {LEAST_CLASS_SUPPORT} members, so motifs are mined from all "
-            "structures together; --motif-level chooses another level."
+            f"No class{_at(level)} has {LEAST_CLASS_SUPPORT} members, so motifs are mined from all "
+            "structures together."
         )
         return
+    small = int((sizes < LEAST_CLASS_SUPPORT).sum())
     reasons = {
         f"with under {LEAST_CLASS_SUPPORT} members": small,
-        "beyond --motif-classes": len(sizes) - small - len(populations.labels),
+        "beyond the limit of --motif-classes": len(sizes) - small - len(populations.labels),
     }
     if left_out := [f"{count:,} {reason}" for reason, count in reasons.items() if count]:
-        job.finding(f"Classes of {level} not mined for motifs: {', '.join(left_out)}.")
+        job.finding(f"Not all classes{_at(level)} are mined for motifs: {', '.join(left_out)}.")
+
+
+def _at(level: str) -> str:
+    return "" if level == "label" else f" at the {level} level"
 
 
 def _report_tests(job: Job, level: str, table: Columns, contrast: Contrast) -> None:
     count, significant = len(table["motif"]), int(table["significant"].sum())
-    text = (
-        f"Motifs frequent in one of {len(contrast.classes.sizes):,} classes of {level}: {count:,}."
-    )
+    text = f"{_motifs_are(count)} common within a class{_at(level)}"
+    groups, labelled = contrast.tested.sum(), contrast.labelled.sum()
     if not count:
-        text += " Try a lower --min-support or a coarser --alphabet."
-    elif significant:
-        best = {name: column[0] for name, column in table.items()}
-        text += (
-            f" Significantly tied to their class: {significant:,}. The best is {best['motif']}, in "
-            f"{best['class_support']:,} of the {best['class_size']:,} members of {best['label']} "
-            f"and {best['support'] - best['class_support']:,} other structures."
-        )
+        job.finding(f"{text}. {_IF_NONE}")
+        return
+    if significant:
+        text += f", {significant:,} of them significantly more so than outside it."
     else:
-        text += " None is significantly tied to its class, so the most exclusive come first."
-        groups, labelled = contrast.tested.sum(), contrast.labelled.sum()
+        text += ", but none significantly more so than outside it."
         if groups < labelled:
-            text += (
-                f" The {labelled:,} labelled structures count as only {groups:,}, since relatives "
-                "count once (see --groups)."
-            )
-    job.finding(text)
+            text += f" Relatives count once, so {labelled:,} structures weigh as {groups:,}."
+    best = {name: column[0] for name, column in table.items()}
+    job.finding(
+        f"{text} The best is {best['motif']}, in {best['class_support']:,} of the "
+        f"{best['class_size']:,} members of {best['label']} and "
+        f"{best['support'] - best['class_support']:,} of the other structures."
+    )

@@ -10,8 +10,7 @@ from scipy import sparse
 from distgraph.learn.features import Features
 from distgraph.learn.splits import Split
 from distgraph.motifs.catalogue import Catalogue
-from distgraph.motifs.mining import least_support
-from distgraph.motifs.populations import Populations
+from distgraph.motifs.populations import Populations, least_support
 from distgraph.motifs.positions import Positions
 from distgraph.motifs.subgraphs import Subgraphs, mine_subgraphs, require_miner
 from distgraph.pipeline.job import Job
@@ -20,9 +19,9 @@ from distgraph.pipeline.motifs_mining import (
     load_blocks,
     load_traces,
     mine_each,
-    once,
     summed,
 )
+from distgraph.pipeline.tasks import once
 from distgraph.settings.motifs import MotifOptions
 
 #: The most ones in the training rows of a matrix. Beyond it, the least telling motifs give way.

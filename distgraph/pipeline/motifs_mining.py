@@ -15,6 +15,7 @@ from distgraph.motifs.mining import Growth
 from distgraph.motifs.populations import Populations
 from distgraph.motifs.positions import Positions
 from distgraph.pipeline.job import Job
+from distgraph.pipeline.tasks import once
 from distgraph.settings.base import suggest
 from distgraph.settings.motifs import POOLED, SIZE_CEILING, MotifOptions
 from distgraph.structure.protein import Trace
@@ -25,10 +26,6 @@ _MOST_BLOCKS = 32
 #: Sizes that one graph grows, before the client asks whether any candidate is left.
 _SIZES_IN_A_ROUND = 8
 _SUMMED_AT_ONCE = 4
-
-
-def once(value: Any) -> Delayed:
-    return dask.delayed(value, traverse=False)
 
 
 def load_blocks(

@@ -14,14 +14,16 @@ from distgraph.learn.labels import Labels
 from distgraph.learn.scorecard import Scorecard, Target
 from distgraph.learn.splits import UNUSED, Split, deal_parts, hold_out_each
 from distgraph.motifs.alphabet import make_alphabet
-from distgraph.motifs.mining import least_support, mine
+from distgraph.motifs.mining import mine
+from distgraph.motifs.populations import least_support
 from distgraph.motifs.positions import Positions
 from distgraph.motifs.subgraphs import mine_subgraphs, require_miner
 from distgraph.pipeline.evaluate_tables import Columns, stack
 from distgraph.pipeline.evaluate_tasks import Learner, learning_tasks
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
 from distgraph.pipeline.motifs_features import motif_features
-from distgraph.pipeline.motifs_mining import load_traces, once
+from distgraph.pipeline.motifs_mining import load_traces
+from distgraph.pipeline.tasks import once
 from distgraph.seeds import generator
 from distgraph.settings.base import Sizes
 from distgraph.settings.motifs import POOLED, AntMotifPaperSettings, MotifOptions

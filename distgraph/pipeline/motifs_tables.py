@@ -8,9 +8,11 @@ from dask.delayed import Delayed
 
 from distgraph.learn.enrichment import enrichment, fisher_p, weighted_bonferroni
 from distgraph.motifs.catalogue import Catalogue
+from distgraph.motifs.forest import ABSENT
 from distgraph.motifs.populations import Populations
 from distgraph.motifs.positions import Positions
-from distgraph.pipeline.motifs_mining import once, summed
+from distgraph.pipeline.motifs_mining import summed
+from distgraph.pipeline.tasks import once
 from distgraph.settings.motifs import SIZE_CEILING, MotifOptions
 
 Columns = dict[str, np.ndarray]
@@ -77,7 +79,7 @@ class Contrast:
     @property
     def class_groups(self) -> np.ndarray:
         roots = self.classes.roots[self.tested]
-        return np.bincount(roots[roots >= 0], minlength=len(self.classes.sizes))
+        return np.bincount(roots[roots != ABSENT], minlength=len(self.classes.sizes))
 
     @property
     def class_columns(self) -> list[str]:
@@ -105,7 +107,8 @@ def _count_motifs(block: Positions, shared: tuple[Catalogue, Contrast]) -> np.nd
 
 def _count_entries(block: Positions, shared: tuple[Catalogue, Contrast]) -> np.ndarray:
     catalogue, contrast = shared
-    return catalogue.class_supports(block, contrast.tested, contrast.classes.roots)
+    roots = np.where(contrast.tested, contrast.classes.roots, ABSENT)
+    return catalogue.growth.forest.tally(block, roots)[catalogue.entries]
 
 
 def _count_any(block: Positions, shared: tuple[Catalogue, Contrast]) -> np.ndarray:

@@ -5,8 +5,9 @@ from distgraph.errors import UsageError
 from distgraph.io.structures import read_protein
 from distgraph.motifs.alphabet import make_alphabet
 from distgraph.motifs.matching import Matcher
-from distgraph.motifs.mining import Growth, least_support, mine
+from distgraph.motifs.mining import Growth, mine
 from distgraph.motifs.notation import LETTERS, parse_motif
+from distgraph.motifs.populations import least_support
 from distgraph.motifs.positions import Positions
 from distgraph.settings.motifs import SIZE_CEILING, MotifOptions
 from distgraph.structure.contacts import contact_pairs
