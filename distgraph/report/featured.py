@@ -10,7 +10,7 @@ import numpy as np
 from distgraph.io.tables import Table
 from distgraph.report.rows import Row, group_rows, read_rows
 
-CARDS = 12
+CARDS, NEAREST_CARDS = 12, 8
 CLASSES = 12
 CARDS_OF_A_CLASS = 3
 
@@ -41,8 +41,8 @@ def _graphlets(table: Table | None) -> list[Row]:
         places = np.flatnonzero(significant)
         return read_rows(table, places[np.argsort(-support[places], kind="stable")][:CARDS])
     enriched = np.flatnonzero(np.asarray(table["ratio"]) > 1)
-    order = np.lexsort((-support[enriched], np.asarray(table["p"])[enriched]))
-    return read_rows(table, enriched[order][: CARDS // 2])
+    order = np.lexsort((-support[enriched], np.asarray(table["p_holm"])[enriched]))
+    return read_rows(table, enriched[order][:NEAREST_CARDS])
 
 
 def _motifs(tables: Mapping[str, Table]) -> list[Profile]:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-_ROUNDS, _PARTING_ROUNDS = 30, 5
-_NEAREST = 0.8  # Nodes that end up closer than this are pushed apart.
+_ROUNDS, _PARTING_ROUNDS = 30, 8
+_NEAREST_NODE, _NEAREST_EDGE = 0.8, 0.45  # A node that ends up closer to either is pushed away.
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
@@ -18,11 +18,25 @@ def lay_out(count: int, edges: np.ndarray) -> np.ndarray:
     for _ in range(_ROUNDS):
         points = solve @ (pulls * np.sign(points[:, None] - points)).sum(axis=1)
     for _ in range(_PARTING_ROUNDS):
-        gaps = points[:, None] - points
-        points += (np.sign(gaps) * (_NEAREST - abs(gaps)).clip(0)).sum(axis=1) / 2
+        off_edges = _pushes(_gaps_to_edges(points, edges), _NEAREST_EDGE)
+        points += off_edges.sum(axis=1)
+        np.subtract.at(points, edges, off_edges.sum(axis=0)[:, None] / 2)
+        points += _pushes(points[:, None] - points, _NEAREST_NODE).sum(axis=1)
     points *= np.exp(-0.5j * np.angle(np.sum(points**2)))
     placed = np.column_stack((points.real, points.imag))
     return placed - placed.min(axis=0)
+
+
+def _pushes(gaps: np.ndarray, least: float) -> np.ndarray:
+    return np.sign(gaps) * (least - abs(gaps)).clip(0) / 2
+
+
+def _gaps_to_edges(points: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """From each edge straight across to each node that lies beside it; otherwise zero."""
+    start, end = points[edges.T]
+    relative = (points[:, None] - start) / (end - start)
+    beside = abs(relative.real - 0.5) < 0.45
+    return 1j * relative.imag * (end - start) * beside
 
 
 def _hops(count: int, edges: np.ndarray) -> np.ndarray:

@@ -83,6 +83,6 @@ def _leaf(node: Row, name: str, colour: str, x: float, y: float) -> Markup:
         tag("title", title),
         tag("rect", x=x, y=y, width=_LEAF_WIDTH, height=_LEAF_HEIGHT, fill=blend(colour, 0.13)),
         tag("rect", width=_LEAF_WIDTH * node["share"], fill=colour, **bar),
-        label(x + 8, y + 12, shorten(title, 26), "start", font_weight=600),
+        label(x + 8, y + 12, shorten(title, 24), "start", font_weight=600),
         label(x + 8, y + 27, note, "start", **_NOTE),
     )

@@ -15,6 +15,7 @@ from distgraph.energy import interactions, pairs
 from distgraph.energy.interactions import compute_interactions
 from distgraph.energy.model import build_model
 from distgraph.errors import UnsuitableError
+from distgraph.io.structures import read_protein
 from distgraph.settings.graphs import EnergyOptions
 from distgraph.structure.protein import CA, HID, HIP
 from tests.energy.openmm_oracle import interaction
@@ -67,6 +68,11 @@ def test_energies_agree_with_openmm(variant):
 )
 def test_bonded_elements_agree_with_openmm(name, variant):
     assert_agrees(hard(name), variant, bonded_pairs)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_bundled_trypsin_agrees_with_openmm(examples, variant):
+    assert_agrees(read_protein(examples / "1a0j_A.pdb.gz"), variant, bonded_pairs)
 
 
 def test_a_disulfide_counts_alike_in_any_tile():

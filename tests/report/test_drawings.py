@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import networkx as nx
 import numpy as np
 import pytest
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import cdist, pdist
 
 from distgraph.report import charts
 from distgraph.report.drawings import pattern_svg
@@ -21,6 +21,16 @@ def shapes(svg, name):
 def test_no_two_nodes_of_a_graphlet_overlap():
     for graph in filter(nx.is_connected, nx.graph_atlas_g()[2:]):
         assert pdist(lay_out(len(graph), np.array(graph.edges))).min() > 0.55
+
+
+def test_no_edge_of_a_sparse_graphlet_runs_through_a_node():
+    for graph in filter(nx.is_connected, nx.graph_atlas_g()[2:]):
+        if graph.size() <= len(graph) + 2:
+            points = lay_out(len(graph), np.array(graph.edges))
+            for a, b in graph.edges:
+                along = np.linspace(points[a], points[b], 30)
+                others = np.delete(points, [a, b], axis=0)
+                assert cdist(along, others).min(initial=1) > 0.27
 
 
 def test_helices_are_round_and_strands_square():
