@@ -9,7 +9,7 @@ class Command(NamedTuple):
     settings: str  #: As `module:name` under distgraph.settings.
     summary: str
     example: str
-    #: The function's positional parameters. `inputs` takes any number of values.
+    #: The function's positional parameters. Those in the plural take any number of values.
     arguments: tuple[str, ...] = ("inputs",)
     #: The command line's output folder; None leaves the choice to the function.
     out: str | None = "results"

@@ -66,8 +66,8 @@ def _build(name: str) -> click.Command:
 
     command = COMMANDS[name]
     arguments = [
-        click.Argument([each], nargs=-1, metavar="INPUT...")
-        if each == "inputs"
+        click.Argument([each], nargs=-1, metavar=f"{each[:-1].upper()}...")
+        if each.endswith("s")
         else click.Argument([each], required=False, metavar=each.upper())
         for each in command.arguments
     ]
@@ -102,7 +102,7 @@ def _call(name: str, /, job: str | None, quiet: bool, **given: Any) -> None:
                 values[key] = value
         for argument in command.arguments:
             if argument not in values:
-                raise UsageError(f"give {argument.upper().replace('INPUTS', 'at least one INPUT')}")
+                raise UsageError(f"give {argument.removesuffix('s').upper()}, as the usage shows")
         arguments = [values.pop(argument) for argument in command.arguments]
         results = command.load_function()(*arguments, **values)
     except UsageError as error:

@@ -32,7 +32,7 @@ def test_help_imports_nothing_heavy():
     ("arguments", "message"),
     [
         (["grahplets"], "did you mean 'graphlets'"),
-        (["graphlets"], "give at least one INPUT"),
+        (["graphlets"], "give INPUT"),
         (["graphlets", "absent.pdb"], "absent.pdb: no such file"),
         (["graphlets", ".", "--sizes", "7-4"], "'7-4' is not a range of sizes"),
         (["graphlets", ".", "--workers", "0"], "workers: 0 is not in the range"),
