@@ -107,14 +107,19 @@ def _find_motifs(job: Job, motifs: list[Motif]) -> list[Found]:
     matcher = once(Matcher(motifs, job.settings.contact_distance))
     shards, most = [once(shard) for shard in job.shards], job.settings.max_occurrences
     # Counting is cheap beside listing, so a flood is refused before it takes any memory.
-    if job.compute("Counting occurrences", summed(_count, shards, [matcher, most]))[0] > most:
-        raise DistgraphError(
-            f"there are more than {most:,} occurrences; search for fewer or larger motifs, or in "
-            "fewer structures, or raise --max-occurrences"
-        )
+    (count,) = job.compute("Counting occurrences", summed(_count, shards, [matcher, most]))
+    _refuse_flood(count, most)
     names = once([str(motif) for motif in motifs])
     tasks = [dask.delayed(_list_motifs)(shard, matcher, names) for shard in shards]
     return list(chain.from_iterable(job.compute("Finding motifs", tasks)[0]))
+
+
+def _refuse_flood(count: int, most: int) -> None:
+    if count > most:
+        raise DistgraphError(
+            f"there are more than {most:,} occurrences; search for fewer or larger patterns, or in "
+            "fewer structures, or raise --max-occurrences"
+        )
 
 
 def _count(shard: Shard, shared: tuple[Matcher, int]) -> int:
@@ -138,9 +143,11 @@ def _list_motifs(shard: Shard, matcher: Matcher, names: list[str]) -> list[Found
 
 def _find_graphlets(job: Job, graphlets: list[Graphlet]) -> list[Found]:
     job.ensure(energy_layer(job.settings))
-    shared = once((graphlets, job.settings.only(GraphOptions)))
+    most = job.settings.max_occurrences
+    shared = once((graphlets, job.settings.only(GraphOptions), most))
     tasks = [dask.delayed(_list_graphlets)(once(shard), shared) for shard in job.shards]
     found, cut_short = zip(*job.compute("Finding graphlets", tasks)[0], strict=True)
+    _refuse_flood(sum(map(len, found)), most)
     if sum(cut_short):
         job.finding(
             f"Only the first {MOST_OCCURRENCES:,} occurrences of a graphlet in one structure are "
@@ -150,9 +157,9 @@ def _find_graphlets(job: Job, graphlets: list[Graphlet]) -> list[Found]:
 
 
 def _list_graphlets(
-    shard: Shard, shared: tuple[list[Graphlet], GraphOptions]
+    shard: Shard, shared: tuple[list[Graphlet], GraphOptions, int]
 ) -> tuple[list[Found], int]:
-    graphlets, options = shared
+    graphlets, options, most = shared
     found, cut_short = [], 0
     loaded = shard.ids, shard.traces(), shard.load(energy_layer(options))
     for name, trace, interactions in zip(*loaded, strict=True):
@@ -164,4 +171,5 @@ def _list_graphlets(
             for nodes in matches[:MOST_OCCURRENCES]:
                 whole, each = trace.describe(np.concatenate(nodes)), map(trace.describe, nodes)
                 found.append(Found(name, str(graphlet), whole, nodes=" ".join(each)))
+            _refuse_flood(len(found), most)
     return found, cut_short

@@ -82,7 +82,7 @@ class MotifsSettings(Labelled, MotifOptions):
 
 class FindSettings(Common, ContactOptions, GraphOptions):
     max_occurrences: int = option(
-        1_000_000, "Stop when motifs have more occurrences than this.", low=1
+        1_000_000, "Stop when there are more occurrences than this.", low=1
     )
 
 
