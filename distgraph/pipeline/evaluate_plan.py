@@ -44,12 +44,15 @@ class Plan:
         for target in self.targets:
             reasons = {
                 "with too few members (see --min-class)": target.too_small,
-                "lying wholly in one part (see --groups, --splits)": target.undivided,
+                "whose members are all relatives or all in one part (see --groups, --splits)": (
+                    target.undivided
+                ),
             }
-            if left_out := [f"{count:,} {reason}" for reason, count in reasons.items() if count]:
-                remarks.append(f"Classes left out of {target.name}: {', '.join(left_out)}.")
+            left_out = [f"{n:,} class{'es' * (n > 1)} {why}" for why, n in reasons.items() if n]
+            if left_out:
+                remarks.append(f"Scores{target.at_level} leave out {' and '.join(left_out)}.")
             if not target.scorable:
-                remarks.append(f"There are not two classes of {target.name} to tell apart.")
+                remarks.append(f"There are not two classes to tell apart{target.at_level}.")
         return remarks
 
 

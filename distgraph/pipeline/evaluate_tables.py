@@ -16,6 +16,13 @@ Columns = dict[str, Any]
 
 _KEY = ("features", "classifier", "level")
 _SCORES = ("accuracy", "sensitivity", "specificity", "mauc", "training_mauc", "accuracy_sd")
+_PATTERNS = {"ant": "ant-motifs", "sequential": "sequential motifs", "subgraph": "subgraphs"}
+_CLASSIFIERS = {
+    "tree": "a decision tree",
+    "svm": "an SVM",
+    "bayes": "naive Bayes",
+    "neural": "a neural network",
+}
 
 
 def stack(pieces: Iterable[Columns]) -> Columns:
@@ -40,9 +47,12 @@ def write_scores(job: Job, plan: Plan, outcomes: Outcomes) -> None:
             summary.append(key | _summarise(target, card))
             if card:
                 cards.append((key, card))
-                scores.append(f"{target.name} {card.accuracy:.1%} (mAUC {card.mauc:.3f})")
+                mauc = "" if np.isnan(card.mauc) else f" (mAUC {card.mauc:.3f})"
+                scores.append(f"{card.accuracy:.1%}{target.at_level}{mauc}")
         if scores:
-            job.finding(f"Held-out accuracy of {' with '.join(method)}: {', '.join(scores)}.")
+            job.finding(
+                f"Of held-out structures, {_in_words(method)} rightly labels {', '.join(scores)}."
+            )
     for remark in plan.remarks():
         job.finding(remark)
     job.table("evaluation", stack(summary))
@@ -56,6 +66,13 @@ def write_scores(job: Job, plan: Plan, outcomes: Outcomes) -> None:
     )
     job.table("confusion", stack(key | card.confusion() for key, card in cards))
     job.table("calibration", stack(key | card.calibration() for key, card in cards))
+
+
+def _in_words(method: Method) -> str:
+    if method.classifier == "match":
+        return "the structure classifier"
+    patterns = _PATTERNS.get(method.features, method.features.replace("-", " "))
+    return f"{_CLASSIFIERS[method.classifier]} on {patterns}"
 
 
 def _summarise(target: Target, card: Scorecard | None) -> Columns:

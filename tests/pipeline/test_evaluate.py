@@ -121,8 +121,15 @@ def test_a_class_of_one_group_is_in_the_tree_but_not_in_the_scores(store, labels
     assert set(results.rules.label) == set(labels)
 
 
+def test_with_no_pattern_every_classifier_falls_back_on_the_largest_class(store, labels):
+    options = QUICK | {"features": "sequential", "motif_sizes": "90-", "min_support": 1}
+    results = distgraph.evaluate(store, labels=labels, classifier="tree,svm,neural", **options)
+    assert results.evaluation.mauc.tolist() == [0.5] * 3
+    assert results.rules.rule.tolist() == ["always"]
+
+
 def test_what_cannot_be_scored_is_explained(store, labels):
-    with pytest.raises(DistgraphError, match="wholly in one part"):
+    with pytest.raises(DistgraphError, match="all relatives"):
         distgraph.evaluate(store, labels=labels, groups="label", workers=1)
     with pytest.raises(DistgraphError, match="not two classes"):
         distgraph.evaluate(store, labels=dict.fromkeys(labels.index, "same"), **QUICK)
