@@ -1,26 +1,26 @@
 """Ant-motif mining beside gBolt, and its cost on large sets. Times are CPU times."""
 
-import functools
 import hashlib
 import json
 import os
 import time
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from benchmarks.measure import run_distgraph, yardstick
-from benchmarks.synthetic import synthetic_set
 from distgraph.io.structures import read_protein
 from distgraph.motifs.alphabet import make_alphabet
 from distgraph.motifs.mining import mine
 from distgraph.motifs.populations import least_support
 from distgraph.motifs.positions import Positions
 from distgraph.motifs.subgraphs import contact_graph
+from distgraph.seeds import generator
 from distgraph.settings.motifs import MotifOptions
 from tests.shared_data import CACHE, data_file, data_set
 
 ALPHABET, OPTIONS = make_alphabet("full"), MotifOptions()
-LOW_SUPPORT = ("--min-support", 0.01, "--sizes", "3-7", "--workers", 1)
 
 
 def gbolt_seconds(traces):
@@ -59,24 +59,36 @@ def test_g_proteins(benchmark):
     assert theirs >= 1000 * ours
 
 
-@pytest.fixture(scope="module")
-def cost_from_store(tmp_path_factory):
-    @functools.cache
-    def cost(inputs):
-        store, out = tmp_path_factory.mktemp("store"), tmp_path_factory.mktemp("out")
-        run_distgraph("motifs", inputs, "--out", store, "--groups", "none", "--workers", 1)
-        return run_distgraph("motifs", store, "--out", out, *LOW_SUPPORT)
-
-    return cost
-
-
-def test_scop40mini_at_low_support(cost_from_store):
-    cost = cost_from_store(data_set("scop40mini"))
+def test_scop40mini_at_low_support(tmp_path):
+    store, out = tmp_path / "store", tmp_path / "out"
+    run_distgraph("motifs", data_set("scop40mini"), "--out", store, "--workers", 1)
+    cost = run_distgraph("motifs", store, "--out", out, "--min-support", 0.01, "--workers", 1)
     print(f"\nscop40mini: {cost}; {cost.cpu / yardstick():.1f} Y")
     assert cost.cpu <= 10 * yardstick() and cost.client_mb < 1000
 
 
-def test_ten_times_the_residues(cost_from_store):
-    small, large = (cost_from_store(synthetic_set(size)[0]) for size in (1350, 13500))
-    print(f"\nSynthetic 1,350: {small}\nSynthetic 13,500: {large}; {large.cpu / small.cpu:.1f}×")
-    assert large.cpu <= 11 * small.cpu and large.client_mb < 1000
+def test_ten_times_the_residues():
+    """Synthetic: scop40mini once and ten times, each domain with a fifth of its residues changed.
+
+    Only contacts and mining are timed, since a command's fixed costs would flatter the ratio.
+    """
+    real = [read_protein(path) for path in sorted(data_set("scop40mini").iterdir())]
+    rng, kinds = generator(0, "substitutions"), np.concatenate([each.types for each in real])
+
+    def mutant(protein):
+        changed = rng.random(len(protein)) < 0.2
+        return replace(
+            protein, types=np.where(changed, rng.choice(kinds, len(protein)), protein.types)
+        )
+
+    def seconds(copies):
+        traces = [mutant(protein) for protein in real * copies]
+        started = time.process_time()
+        positions = Positions.of(traces, range(len(traces)), ALPHABET, OPTIONS.contact_distance)
+        count = len(mine(positions, replace(OPTIONS, min_support=0.01)).motifs())
+        elapsed = time.process_time() - started
+        print(f"\n{len(traces):,} domains: {count:,} motifs, {elapsed:.2f} s")
+        return elapsed
+
+    small = min(seconds(1), seconds(1))
+    assert seconds(10) <= 11 * small

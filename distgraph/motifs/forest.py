@@ -6,7 +6,7 @@ derives them afresh instead of storing them, so its memory does not grow with th
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
@@ -16,11 +16,24 @@ from distgraph.jit import kernel
 from distgraph.motifs.alphabet import Alphabet
 from distgraph.motifs.notation import write_choice
 from distgraph.motifs.positions import BODY, TOKENS, Positions
-from distgraph.settings.motifs import SIZE_CEILING
 
 #: In place of a root: this structure takes no part.
 ABSENT = -1
-_STACK = (SIZE_CEILING + 2) * (BODY + 1)
+#: The columns of a walk's marks: the last unit that held a node, and how many have.
+_LAST, _COUNT = range(2)
+
+
+class _Walk(NamedTuple):
+    """The arrays that the walking kernels take, in their order."""
+
+    children: np.ndarray
+    first: np.ndarray
+    residues: np.ndarray
+    offers: np.ndarray
+    starts: np.ndarray
+    marks: np.ndarray
+    found: np.ndarray
+    queue: np.ndarray  #: rows of a node, the position where it ends, and its tokens still to try
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,32 +73,28 @@ class Forest:
         `roots` and `units` are indexed by row. A unit is a run of structures that count once
         together; by default each is its own.
         """
-        first = self.first_children()
-        counts = np.zeros(first[-1], np.int32)
+        walk = self._start_walk(positions)
         units = positions.rows if units is None else units[positions.rows]
-        walk = self._walk_arguments(positions, first)
-        _tally(*walk, roots[positions.rows].astype(np.int64), units.astype(np.int64), counts)
-        return counts
+        _tally(*walk, roots[positions.rows].astype(np.int64), units.astype(np.int64))
+        return walk.marks[:, _COUNT].copy()
 
     def presence(self, positions: Positions, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of a single tree's `nodes` each structure holds, as CSR indices and pointers."""
         columns = np.full(len(self), -1, np.int32)
         columns[nodes] = np.arange(len(nodes))
-        children, first, residues, offers, starts, *scratch = self._walk_arguments(
-            positions, self.first_children()
-        )
-        held = [np.empty(0, np.int32)]
-        for unit, (start, end) in enumerate(pairwise(starts.tolist())):
-            count = _walk(children, first, residues, offers, start, end, 0, unit, *scratch)
-            found = columns[scratch[1][:count]]
+        walk, held = self._start_walk(positions), [np.empty(0, np.int32)]
+        for structure in range(len(positions.rows)):
+            found = columns[walk.found[: _walk(*walk, structure, 0, structure)]]
             held.append(np.sort(found[found >= 0]))
         return np.concatenate(held), np.cumsum(list(map(len, held)))
 
-    def _walk_arguments(self, positions: Positions, first: np.ndarray) -> tuple[np.ndarray, ...]:
-        seen, found = np.full(first[-1], -1, np.int32), np.empty(first[-1], np.int32)
-        stack = np.empty((_STACK, 3), np.int64)
+    def _start_walk(self, positions: Positions) -> _Walk:
+        first = self.first_children()
+        marks = np.zeros((first[-1], 2), np.int32)
+        marks[:, _LAST] = -1
+        scratch = np.empty(first[-1], np.int32), np.empty((len(self) + 1, 3), np.int64)
         arrays = positions.residues, positions.offers, positions.starts
-        return self.children, first, *arrays, seen, found, stack
+        return _Walk(self.children, first, *arrays, marks, *scratch)
 
     def merge(self, nodes: np.ndarray) -> tuple["Forest", np.ndarray]:
         """The single tree that holds these motifs, and the number of each in it."""
@@ -134,9 +143,11 @@ class Forest:
         return marks
 
 
-@intrinsic
-def _popcount(typing_context: Any, mask: Any) -> Any:
+def _emit_popcount(typing_context: Any, mask: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(*args)
+
+
+_popcount: Any = intrinsic(_emit_popcount)
 
 
 @kernel
@@ -145,36 +156,41 @@ def _walk(
     first: np.ndarray,
     residues: np.ndarray,
     offers: np.ndarray,
-    start: int,
-    end: int,
+    starts: np.ndarray,
+    marks: np.ndarray,
+    found: np.ndarray,
+    queue: np.ndarray,
+    structure: int,
     root: int,
     unit: int,
-    seen: np.ndarray,
-    found: np.ndarray,
-    stack: np.ndarray,
 ) -> int:
-    """List in `found` the nodes of one structure that its unit has not shown before."""
+    """Count, and list in `found`, the nodes of one structure that its unit has not shown before.
+
+    Going breadth first, and writing without branches, lets the cache misses overlap. Unsigned
+    indices spare numba's check for negative ones.
+    """
     count = 0
-    for origin in range(start, end):
-        node, position, tokens = root, origin - 1, children[root] & residues[origin]
-        top = 0
-        while tokens or top:
-            if not tokens:
-                top -= 1
-                node, position, tokens = stack[top, 0], stack[top, 1], stack[top, 2]
-            token = tokens & -tokens
-            tokens ^= token
-            child = first[node] + _popcount(children[node] & (token - 1))
-            if seen[child] != unit:
-                seen[child] = unit
-                found[count] = child
-                count += 1
-            if child < len(children):
-                reached = position + (token >= 1 << BODY)
-                onward = children[child] & offers[reached]
-                if onward:
-                    stack[top, 0], stack[top, 1], stack[top, 2] = child, reached, onward
-                    top += 1
+    for origin in range(starts[structure], starts[structure + 1]):
+        queue[0, 0], queue[0, 1], queue[0, 2] = root, origin - 1, children[root] & residues[origin]
+        head, tail = 0, 1
+        while head < tail:
+            node, position, tokens = np.uint64(queue[head, 0]), queue[head, 1], queue[head, 2]
+            head += 1
+            mask, eldest = children[node], first[node]
+            while tokens:
+                token = tokens & -tokens
+                tokens ^= token
+                child = np.uint64(eldest + _popcount(mask & (token - 1)))
+                new = marks[child, _LAST] != unit
+                marks[child, _LAST] = unit
+                marks[child, _COUNT] += new
+                found[np.uint64(count)] = child
+                count += new
+                if child < np.uint64(len(children)):
+                    reached = position + (token >= 1 << BODY)
+                    onward, slot = children[child] & offers[np.uint64(reached)], np.uint64(tail)
+                    queue[slot, 0], queue[slot, 1], queue[slot, 2] = child, reached, onward
+                    tail += onward != 0
     return count
 
 
@@ -185,22 +201,16 @@ def _tally(
     residues: np.ndarray,
     offers: np.ndarray,
     starts: np.ndarray,
-    seen: np.ndarray,
+    marks: np.ndarray,
     found: np.ndarray,
-    stack: np.ndarray,
+    queue: np.ndarray,
     roots: np.ndarray,
     units: np.ndarray,
-    counts: np.ndarray,
 ) -> None:
-    for structure in range(len(roots)):
-        root, unit = roots[structure], units[structure]
+    for index in range(len(roots)):
+        root, unit = roots[index], units[index]
         if root != ABSENT:
-            start, end = starts[structure], starts[structure + 1]
-            new = _walk(
-                children, first, residues, offers, start, end, root, unit, seen, found, stack
-            )
-            for index in range(new):
-                counts[found[index]] += 1
+            _walk(children, first, residues, offers, starts, marks, found, queue, index, root, unit)
 
 
 @kernel
