@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import gemmi
@@ -48,19 +49,28 @@ def run_command(*command):
     with tempfile.TemporaryFile("w+") as output:
         started = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output)
-        peaks, ended = {}, threading.Event()
-        sampler = threading.Thread(target=_sample_memory, args=(process.pid, peaks, ended))
-        sampler.start()
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - started
-        ended.set()
-        sampler.join()
+        with memory_peaks(process.pid) as peaks:
+            _, status, usage = os.wait4(process.pid, 0)
+            wall = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             output.seek(0)
             raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{output.read()[-2000:]}")
     client = peaks.pop(process.pid, 0)
     return Cost(wall, usage.ru_utime + usage.ru_stime, client, max(peaks.values(), default=0))
+
+
+@contextmanager
+def memory_peaks(pid):
+    """Yield the most megabytes seen so far in a process and in each descendant, by process id."""
+    peaks, ended = {}, threading.Event()
+    sampler = threading.Thread(target=_sample_memory, args=(pid, peaks, ended))
+    sampler.start()
+    try:
+        yield peaks
+    finally:
+        ended.set()
+        sampler.join()
 
 
 def _sample_memory(pid, peaks, ended):

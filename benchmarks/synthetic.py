@@ -15,8 +15,6 @@ from distgraph.structure.protein import RESIDUE_NAMES, UNKNOWN
 from tests.shared_data import CACHE, data_file, data_set
 
 NOISE = 0.1  # Å on each coordinate
-MOST_SUBSTITUTED = 0.5
-MOST_TRUNCATED = 0.1  # of the residues, at each end
 
 
 def synthetic_set(size):
@@ -32,7 +30,7 @@ def synthetic_set(size):
         for number in range(offset, size, len(rows)):
             path = folder / f"{number // 1000:03}" / f"s{number:06}.pdb"
             if not path.exists():
-                original = original or _read(name)
+                original = original or read_domain(data_set("scop40mini") / f"{name}.ent")
                 path.parent.mkdir(exist_ok=True)
                 with replacing(path) as partial:
                     partial.write_text(perturbed(original, generator(0, number)).make_pdb_string())
@@ -43,11 +41,12 @@ def synthetic_set(size):
     return f"@{folder / f'{size}.txt'}", folder / f"{size}.tsv"
 
 
-def perturbed(original, rng):
+def perturbed(original, rng, substituted=0.5, truncated=0.1):
+    """A copy with up to these shares of its residues substituted, and cut from each end."""
     structure = original.clone()
-    rate = rng.uniform(0, MOST_SUBSTITUTED)
+    rate = rng.uniform(0, substituted)
     for chain in structure[0]:
-        start, end = (rng.uniform(0, MOST_TRUNCATED, 2) * len(chain)).astype(int)
+        start, end = (rng.uniform(0, truncated, 2) * len(chain)).astype(int)
         del chain[len(chain) - end :]
         del chain[:start]
         for index in np.flatnonzero(rng.random(len(chain)) < rate).tolist():
@@ -59,8 +58,8 @@ def perturbed(original, rng):
     return flat.generate_structure()
 
 
-def _read(name):
-    structure = gemmi.read_pdb(str(data_set("scop40mini") / f"{name}.ent"), max_line_length=66)
+def read_domain(path):
+    structure = gemmi.read_pdb(str(path), max_line_length=66)
     del structure[1:]
     structure.raw_remarks = []
     return structure

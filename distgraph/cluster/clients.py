@@ -33,7 +33,7 @@ def connect(
 
         opened = batch_client(options, shared)
     else:
-        opened = nullcontext(current) if current else _local(workers)
+        opened = nullcontext(current) if current else local_client(workers)
     with opened as client:
         check_workers(client, shared)
         yield client
@@ -58,12 +58,13 @@ def _join(options: ClusterOptions) -> Client:
 
 
 @contextmanager
-def _local(workers: int) -> Iterator[Client]:
+def local_client(workers: int) -> Iterator[Client]:
     config = {
         "distributed.worker.profile.enabled": False,
         "distributed.worker.preload": [*dask.config.get("distributed.worker.preload"), _PRELOAD],
         "distributed.admin.large-graph-warning-threshold": "1GB",
-        **{f"distributed.nanny.pre-spawn-environ.{name}": "1" for name in ONE_THREAD},
+        # In place of Dask's own, which has glibc return every freed array to the system.
+        "distributed.nanny.pre-spawn-environ": ONE_THREAD | {"PYTHONHASHSEED": "0"},
     }
     with (
         dask.config.set(config),

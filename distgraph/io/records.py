@@ -28,7 +28,9 @@ class DamagedShardError(DistgraphError):
 def write_records(path: Path, kind: type[Record], records: Sequence[Record | str]) -> None:
     """Write a row for each record. A string stands for a missing record, and is its note."""
     rows = [
-        {} if isinstance(record, str) else {n: np.asarray(getattr(record, n)) for n in _names(kind)}
+        {}
+        if isinstance(record, str)
+        else {n: np.asarray(getattr(record, n)) for n in field_names(kind)}
         for record in records
     ]
     layouts = ({name: (v.dtype.str, v.shape) for name, v in row.items()} for row in rows)
@@ -36,7 +38,7 @@ def write_records(path: Path, kind: type[Record], records: Sequence[Record | str
         "layout": _column(json.dumps(layout).encode() for layout in layouts),
         "note": _column(record.encode() if isinstance(record, str) else b"" for record in records),
     }
-    for name in _names(kind):
+    for name in field_names(kind):
         columns[f"field.{name}"] = _column(row[name].tobytes() if row else b"" for row in rows)
     with replacing(path) as partial:
         pq.write_table(
@@ -53,7 +55,7 @@ def read_records(
     path: Path, kind: type[Record], rows: Iterable[int] | None = None
 ) -> list[Record | None]:
     """Read some or all rows. `kind` may have fewer fields than were written."""
-    names = _names(kind)
+    names = field_names(kind)
     layouts, *columns = _read(path, ["layout", *(f"field.{name}" for name in names)])
     records: list[Record | None] = []
     for row in range(len(layouts)) if rows is None else rows:
@@ -72,7 +74,7 @@ def read_notes(path: Path) -> list[str]:
     return [note.decode() for note in _read(path, None)[1].to_pylist()]
 
 
-def _names(kind: Any) -> list[str]:
+def field_names(kind: Any) -> list[str]:
     return [field.name for field in fields(kind)]
 
 

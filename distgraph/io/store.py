@@ -22,7 +22,14 @@ import numpy as np
 from distgraph import __version__
 from distgraph.errors import DistgraphError
 from distgraph.io.atomic import remove, remove_partial, replacing
-from distgraph.io.records import DamagedShardError, Record, read_notes, read_records, write_records
+from distgraph.io.records import (
+    DamagedShardError,
+    Record,
+    field_names,
+    read_notes,
+    read_records,
+    write_records,
+)
 from distgraph.structure.protein import Protein, Trace
 
 FORMAT = "distgraph-store"
@@ -63,7 +70,7 @@ class Layer(Generic[Record]):
 
     @property
     def file_name(self) -> str:
-        return f"{self.name}-{key_of(self.options)}.parquet"
+        return f"{self.name}-{key_of(self.options, field_names(self.kind))}.parquet"
 
 
 @dataclass(frozen=True, eq=False)
