@@ -25,12 +25,14 @@ class ClusterOptions(Settings):
     account: str | None = option(None, "The account that the batch jobs are charged to.")
     job_cores: int = option(8, "Workers in each batch job, one a core.", low=1)
     job_memory: str | None = option(None, "Memory of each batch job; by default 2 GB a core.")
-    job_minutes: int = option(60, "Wall time of each batch job.", low=5)
+    job_minutes: int = option(60, "Wall time of each batch job.", low=2)
     job_directives: tuple[str, ...] = option((), "Further #SBATCH or #PBS lines.", metavar="LINE")
     job_prologue: tuple[str, ...] = option(
         (), "Shell lines run before the workers start.", metavar="LINE"
     )
-    interface: str | None = option(None, "The network interface that batch workers reach.")
+    interface: str | None = option(
+        None, "This machine's network interface that batch workers reach it by."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
