@@ -90,5 +90,6 @@ def test_ten_times_the_residues():
         print(f"\n{len(traces):,} domains: {count:,} motifs, {elapsed:.2f} s")
         return elapsed
 
-    small = min(seconds(1), seconds(1))
-    assert seconds(10) <= 11 * small
+    seconds(1)  # Loads the kernels.
+    before, large, after = seconds(1), seconds(10), seconds(1)
+    assert large <= 11 * (before + after) / 2

@@ -96,16 +96,31 @@ class Forest:
         arrays = positions.residues, positions.offers, positions.starts
         return _Walk(self.children, first, *arrays, marks, *scratch)
 
+    def _lineage(self, nodes: np.ndarray) -> np.ndarray:
+        """A mask of these nodes, their prefixes and all roots."""
+        needed = np.arange(len(self)) < self.levels[1]
+        needed[nodes] = True
+        for start, end in reversed(list(pairwise(self.levels))):
+            needed[self.parents[start:end][needed[start:end]]] = True
+        return needed
+
+    def towards_candidates(self) -> "Forest":
+        """Only the branches that end in candidates, whose order stays as it is."""
+        tips = self.levels[-2]
+        needed = self._lineage(tips + np.flatnonzero(self.children[tips:]))
+        kept, cut = np.flatnonzero(needed), np.flatnonzero(~needed)
+        children = self.children.copy()
+        np.subtract.at(children, self.parents[cut], 1 << self.tokens[cut].astype(np.int64))
+        parents = (np.cumsum(needed, dtype=np.int32) - 1)[self.parents[kept]]
+        levels = tuple(np.searchsorted(kept, self.levels).tolist())
+        return Forest(levels, parents, self.tokens[kept], children[kept])
+
     def merge(self, nodes: np.ndarray) -> tuple["Forest", np.ndarray]:
         """The single tree that holds these motifs, and the number of each in it."""
-        needed = np.zeros(len(self), bool)
-        needed[nodes] = True
-        spans = list(pairwise(self.levels))[1:]
-        for start, end in reversed(spans):
-            needed[self.parents[start:end][needed[start:end]]] = True
+        needed = self._lineage(nodes)
         merged = np.zeros(len(self), np.int64)
         levels, keys = [0, 1], [np.zeros(1, np.int64)]
-        for start, end in spans:
+        for start, end in pairwise(self.levels[1:]):
             old = start + np.flatnonzero(needed[start:end])
             new, places = np.unique(
                 merged[self.parents[old]] * TOKENS + self.tokens[old], return_inverse=True
@@ -130,7 +145,7 @@ class Forest:
         is_leg = self.tokens < BODY
         states = np.where(np.arange(len(self)) < self.levels[1], 0, 1 + is_leg)
         stems = np.full(len(self), "", object)
-        for start, end in list(pairwise(self.levels))[1:]:
+        for start, end in pairwise(self.levels[1:]):
             parents = self.parents[start:end]
             stems[start:end] = stems[parents] + pieces[states[parents], self.tokens[start:end]]
         return stems[nodes] + np.array(["", "", "]"], object)[states[nodes]]

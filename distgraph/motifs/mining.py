@@ -45,7 +45,8 @@ class Growth:
         """One block's support for each candidate. `roots` gives each row's population."""
         if self.finished:
             return np.empty(0, np.int32)
-        return self.forest.tally(positions, roots)[len(self.forest) :]
+        branches = self.forest.towards_candidates()
+        return branches.tally(positions, roots)[len(branches) :]
 
     def grow(self, counts: np.ndarray) -> "Growth":
         """Keep the candidates whose total `counts` are enough, and propose the next ones."""
