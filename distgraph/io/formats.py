@@ -3,6 +3,7 @@
 import contextlib
 import io
 import re
+import struct
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -18,6 +19,8 @@ from distgraph.io.chemistry import SPELLINGS
 #: How much of a file is looked at to tell its format.
 HEAD_BYTES = 4096
 FOLDCOMP_MAGIC = b"FCMP"
+#: The numbers of residues, anchors and side-chain torsions, and the length of the title.
+_FOLDCOMP_HEADER = struct.Struct("<4xH6xB3xI4xI48x")
 
 _BINARY_CIF = re.compile(rb"[\x82-\x84][\xa7\xaa](?:encoder|version|dataBlocks)")
 _CIF = re.compile(rb"\s*+(?:#[^\n]*+\s*+)*+(?:data_|(loop_|_atom_site\.))", re.IGNORECASE)
@@ -232,7 +235,18 @@ def _read_gro(data: bytes) -> Atoms:
         return from_biotite(GROFile.read(io.StringIO(text)).get_structure(model=1))
 
 
+def _check_foldcomp_size(data: bytes) -> None:
+    """The library trusts the header: it would make up what is missing, or abort the process."""
+    residues, anchors, torsions, title = _FOLDCOMP_HEADER.unpack_from(data.ljust(HEAD_BYTES, b"\0"))
+    # An anchor is an index and three atoms; a residue, its angles and a B-factor. The last part
+    # is the terminal oxygen and the scale of the B-factors.
+    size = _FOLDCOMP_HEADER.size + title + 40 * anchors + 9 * residues + torsions + 21
+    if len(data) < size or anchors < 2 or not residues:
+        raise ValueError("the Foldcomp data does not fit its header")
+
+
 def _read_foldcomp(data: bytes) -> Atoms:
+    _check_foldcomp_size(data)
     try:
         import foldcomp
     except ImportError:

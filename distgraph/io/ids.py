@@ -42,7 +42,8 @@ def is_hidden(folder: str) -> bool:
 
 def without_suffixes(path: str) -> str:
     """Drop the suffixes of format and compression. Other dots stay, as in `d1g7a.1`."""
-    return _SUFFIXES.sub("", path, count=1) if "." in path else path
+    _, dot, last = path.rpartition(".")
+    return _SUFFIXES.sub("", path, count=1) if dot and last[:1].isalpha() else path
 
 
 def file_name(location: str) -> str:

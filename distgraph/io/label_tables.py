@@ -73,10 +73,11 @@ class IdTable:
         matched: dict[str, str] = {}
         unused = dict.fromkeys(values)
         for names, spell in itertools.product((ids, parents), _SPELLINGS):
+            waiting = [name for name in names if name not in matched]
             spelt = defaultdict(list)
-            for key in unused:
+            for key in unused if waiting else ():
                 spelt[spell(key)].append(key)
-            for name in [name for name in names if name not in matched]:
+            for name in waiting:
                 if keys := spelt.get(spell(name)):
                     for key in keys:
                         self._check_agreement(name, values[keys[0]], values[key])

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from distgraph.energy.interactions import compute_interactions
+from distgraph.errors import InputError
 from distgraph.graphlets.graph import energy_graph
 from distgraph.io.formats import read_atoms
 from distgraph.io.residues import build_protein
@@ -103,6 +104,13 @@ def test_foldcomp_keeps_sequence_and_confidence():
     packed, plain = read_protein(hard("test_af.fcz")), read_protein(hard("test_af.pdb"))
     assert_same(packed, plain, tolerance=1.0)
     np.testing.assert_allclose(packed.plddt, plain.plddt, atol=0.5)
+
+
+def test_foldcomp_data_that_is_cut_or_junk_never_reaches_the_library():
+    whole = hard("test_af.fcz").read_bytes()
+    for data in [*(whole[:end] for end in range(4, len(whole))), b"FCMP" + b"\xff" * 3000]:
+        with pytest.raises(InputError, match="does not fit its header"):
+            parse(data)
 
 
 @pytest.mark.parametrize("scale", [1, 0.01])
