@@ -1,7 +1,8 @@
 """The chance that the best hit's label is right, at each level.
 
-It is a logistic function of the hit's score and of its lead over the best other class. The weights
-start from a prior, and move as far as trials on the training set itself warrant.
+It is a logistic function of the hit's score, of how much of the query it overlaps, and of its lead
+over the best other class. The weights start from a prior, and move as far as trials on the
+training set itself warrant.
 """
 
 from typing import NamedTuple
@@ -9,25 +10,30 @@ from typing import NamedTuple
 import numpy as np
 
 from distgraph.classifier.library import Library
+from distgraph.classifier.measure import KEPT_CONTACTS
+from distgraph.classifier.profile import Profile
 from distgraph.classifier.search import Hits, search
 from distgraph.classifier.taxonomy import UNLABELLED, Taxonomy
 from distgraph.seeds import generator
 
-#: The weights of 1, the score and the lead. Levels of other names are taken for superfamilies.
-_FOLD, _SUPERFAMILY = (-2.5, 1.5, 1.5), (-3.5, 1.5, 1.5)
+TERMS = 4
+#: The weights of 1, score, overlap and lead. Other levels are taken for superfamilies.
+_FOLD, _SUPERFAMILY = (-2.0, 2.7, 2.0, 2.3), (-3.0, 2.7, 2.3, 2.3)
 _PRIORS = {
-    "class": (0.0, 1.0, 1.5),
-    "architecture": (-1.0, 1.0, 1.5),
+    "class": (0.5, 1.0, 1.0, 2.0),
+    "architecture": (-1.0, 2.0, 1.5, 2.0),
     "fold": _FOLD,
     "topology": _FOLD,
-    "family": (-6.0, 1.0, 1.5),
+    "family": (-5.0, 1.5, 1.0, 3.0),
 }
-_PRIOR_PRECISION = np.array([1.0, 4.0, 4.0])
+_PRIOR_PRECISION = np.array([1.0, 2.0, 2.0, 2.0])
 _SCORE_UNIT = 10.0
+_USUAL_OVERLAP = 4.0
 _CHANCE_SCORE = 0.0  # Some other class, seen or not, would score at least this.
+_WIDEST_LEAD = 15.0
 #: With one example of each class every trial fails, which says little of a query that has a class.
-#: So the trials without a right answer weigh at most so much beside each that has one, plus a few.
-_UNKNOWN_SHARE, _UNKNOWN_LEAST = 0.5, 10.0
+#: So there is one trial of an unknown fold for every two of a known one, but at least this many.
+_FEWEST_UNKNOWN = 20
 _NEWTON_STEPS = 25
 
 
@@ -39,23 +45,24 @@ class Trial(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    evidence: np.ndarray  #: (levels, 3)
+    evidence: np.ndarray  #: (levels, TERMS)
     right: np.ndarray  #: (levels,), NaN where the query or the hit has no label
-    answerable: bool  #: Whether any reference of the query's fold was left in.
 
 
 def prior(taxonomy: Taxonomy) -> np.ndarray:
     return np.array([_PRIORS.get(level, _SUPERFAMILY) for level in taxonomy.levels])
 
 
-def evidence_of(hits: Hits, codes: np.ndarray) -> np.ndarray:
-    """For each level: 1, the best score, and its lead. NaN where the best hit has no label."""
-    classes = codes[hits.references]
+def evidence_of(query: Profile, hits: Hits, codes: np.ndarray) -> np.ndarray:
+    """A row for each level: 1, score, overlap and lead. NaN where the best hit has no label."""
+    classes, best = codes[hits.references], hits.scores[0]
     rival = (classes != classes[0]) & (classes != UNLABELLED)
-    best = hits.scores[0]
-    rivals = np.where(rival, hits.scores[:, None], -np.inf).max(axis=0)
-    lead = np.log1p(np.maximum(best - np.maximum(rivals, _CHANCE_SCORE), 0))
-    evidence = np.stack([np.ones_like(lead), np.full_like(lead, best / _SCORE_UNIT), lead], axis=1)
+    rivals = np.where(rival, hits.scores[:, None], _CHANCE_SCORE).max(axis=0)
+    # The contacts kept, times their share of the query's: a small part of a large query is weak.
+    overlap = np.log((hits.sums[0, KEPT_CONTACTS] + 3) ** 2 / query.contacts)
+    evidence = np.empty((len(rivals), TERMS))
+    evidence[:, :-1] = 1, best / _SCORE_UNIT, overlap - _USUAL_OVERLAP
+    evidence[:, -1] = np.clip(best - rivals, 0, _WIDEST_LEAD) / _SCORE_UNIT
     return np.where((classes[0] == UNLABELLED)[:, None], np.nan, evidence)
 
 
@@ -66,20 +73,24 @@ def confidence_of(evidence: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 def plan_trials(taxonomy: Taxonomy, most: int, seed: int) -> list[Trial]:
     """A sample of the ways to leave out a member, its finest class or its whole fold."""
-    codes = taxonomy.codes
-    if len(codes) < 2:
-        return []
-    trials = [Trial(reference, None) for reference in range(len(codes))]
-    already_out = np.ones(len(codes))
-    for level in dict.fromkeys((codes.shape[1] - 1, taxonomy.fold_level)):
-        sizes = np.bincount(codes[:, level] + 1)[codes[:, level] + 1]
-        sizes = np.where(codes[:, level] == UNLABELLED, already_out, sizes)
-        # With two classes, the one that is left would win without a rival, and teach nothing.
-        if len(np.unique(codes[:, level])) > 2:
-            trials += [Trial(k, level) for k in np.flatnonzero(sizes > already_out).tolist()]
-            already_out = sizes
-    chosen = generator(seed, "calibration").permutation(len(trials))[:most]
-    return [trials[k] for k in chosen]
+    codes, fold, finest = taxonomy.codes, taxonomy.fold_level, len(taxonomy.levels) - 1
+    folds, families = _class_sizes(codes[:, fold]), _class_sizes(codes[:, finest])
+    known = [Trial(k, None) for k in np.flatnonzero(folds > 1).tolist()]
+    known += [
+        Trial(k, finest) for k in np.flatnonzero((folds > families) & (families > 1)).tolist()
+    ]
+    unknown = [Trial(k, fold) for k in np.flatnonzero(folds).tolist()]
+    if len(np.unique(codes[:, fold])) <= 2:
+        unknown = []  # The one fold left would win without a rival, and teach nothing.
+    rng = generator(seed, "calibration")
+    known = [known[k] for k in rng.permutation(len(known))[: most - most // 3]]
+    room = min(max(len(known) // 2, _FEWEST_UNKNOWN), most // 3)
+    return known + [unknown[k] for k in rng.permutation(len(unknown))[:room]]
+
+
+def _class_sizes(codes: np.ndarray) -> np.ndarray:
+    """The size of each reference's class, or 0 if it has none."""
+    return np.where(codes == UNLABELLED, 0, np.bincount(codes + 1)[codes + 1])
 
 
 def run_trials(library: Library, taxonomy: Taxonomy, trials: list[Trial]) -> list[Outcome]:
@@ -91,36 +102,32 @@ def _run_trial(library: Library, taxonomy: Taxonomy, trial: Trial) -> Outcome:
     allowed = np.arange(len(codes)) != trial.reference
     if trial.left_out is not None:
         allowed = codes[:, trial.left_out] != truth[trial.left_out]
-    hits = search(library, codes, library.profile(trial.reference), allowed=allowed)
+    query = library.profile(trial.reference)
+    hits = search(library, codes, query, allowed=allowed)
     guess = codes[hits.references[0]]
     right = np.where((guess == UNLABELLED) | (truth == UNLABELLED), np.nan, guess == truth)
-    answerable = (codes[allowed, taxonomy.fold_level] == truth[taxonomy.fold_level]).any()
-    return Outcome(evidence_of(hits, codes), right, bool(answerable))
+    return Outcome(evidence_of(query, hits, codes), right)
 
 
 def calibrate(taxonomy: Taxonomy, outcomes: list[Outcome]) -> np.ndarray:
-    """The weights of each level, as (levels, 3)."""
+    """The weights of each level, as (levels, TERMS)."""
     weights = prior(taxonomy)
     if not outcomes:
         return weights
-    evidence, right, answerable = map(np.array, zip(*outcomes, strict=True))
-    room = _UNKNOWN_SHARE * answerable.sum() + _UNKNOWN_LEAST
-    counts = np.where(answerable, 1.0, min(1.0, room / max((~answerable).sum(), 1)))
-    for level in range(len(weights)):
+    evidence, right = map(np.array, zip(*outcomes, strict=True))
+    for level, start in enumerate(prior(taxonomy)):
         known = ~np.isnan(right[:, level])
-        weights[level] = _fit(
-            evidence[known, level], right[known, level], counts[known], weights[level]
-        )
+        weights[level] = _fit(evidence[known, level], right[known, level], start)
     return weights
 
 
-def _fit(x: np.ndarray, right: np.ndarray, counts: np.ndarray, start: np.ndarray) -> np.ndarray:
+def _fit(x: np.ndarray, right: np.ndarray, start: np.ndarray) -> np.ndarray:
     """Logistic regression under a Gaussian prior, by Newton steps of bounded length."""
     weights = start.copy()
     for _ in range(_NEWTON_STEPS):
         p = _logistic(x @ weights)
-        slope = x.T @ (counts * (right - p)) - _PRIOR_PRECISION * (weights - start)
-        curvature = (x.T * (counts * p * (1 - p))) @ x + np.diag(_PRIOR_PRECISION)
+        slope = x.T @ (right - p) - _PRIOR_PRECISION * (weights - start)
+        curvature = (x.T * (p * (1 - p))) @ x + np.diag(_PRIOR_PRECISION)
         step = np.linalg.solve(curvature, slope)
         weights += step / max(1.0, np.abs(step).max())
     return weights

@@ -87,7 +87,7 @@ class _Parser:
         query = build_profile(self.trace, residues, shipped_network())
         codes = self.model.taxonomy.codes
         hits = search(self.model.library, codes, query, self.wanted)
-        confidence = confidence_of(evidence_of(hits, codes), self.model.calibration)
+        confidence = confidence_of(evidence_of(query, hits, codes), self.model.calibration)
         return Domain(**vars(hits), residues=residues, confidence=confidence)
 
     def _cut(self, residues: np.ndarray, smallest: int) -> tuple[np.ndarray, float]:

@@ -1,5 +1,6 @@
 """A hit in the terms that a structural biologist would check it by."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,11 +8,24 @@ import numpy as np
 
 from distgraph.classifier.domains import Domain
 from distgraph.classifier.library import Library
-from distgraph.classifier.residues import UNIT
+from distgraph.classifier.measure import IDENTICAL, PAIRS, SQUARES, TM_SCORE
+from distgraph.classifier.residues import AHEAD, ANGLE, HAND, UNIT
 from distgraph.motifs.shape import shared_motifs, spell
 from distgraph.structure.protein import AMINO_ACIDS, Trace
 
 _MOTIFS_SHOWN = 3
+
+
+def figures(sums: np.ndarray) -> dict[str, float]:
+    """The usual figures of an alignment, from its row of `measure`."""
+    row = sums.tolist()
+    pairs = row[PAIRS] or math.nan
+    return {
+        "aligned": int(row[PAIRS]),
+        "rmsd": round(math.sqrt(row[SQUARES] / pairs), 2),
+        "tm_score": round(row[TM_SCORE], 3),
+        "identity": round(row[IDENTICAL] / pairs, 3),
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,43 +39,28 @@ class Motif:
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    """A reference laid on a domain of a query."""
+    """The best hit of a domain, laid on the query."""
 
     query: Trace
-    length: int  #: Of the domain.
     records: np.ndarray  #: The reference's residues.
     moved: np.ndarray  #: Their Cα positions on the query.
     pairs: np.ndarray  #: (count, 2), aligned positions in the query and the reference
 
     @classmethod
-    def of(cls, library: Library, query: Trace, domain: Domain, rank: int = 0) -> "Match":
-        records = library.profile(domain.references[rank]).residues
-        motion, partners = domain.motions[rank], domain.partners[rank]
+    def of(cls, library: Library, query: Trace, domain: Domain) -> "Match":
+        records = library.profile(domain.references[0]).residues
+        motion, partners = domain.motions[0], domain.partners[0]
         moved = records["ca"] @ motion[:, :3].T + motion[:, 3]
         pairs = np.column_stack([domain.residues, partners])[partners >= 0]
-        return cls(query, len(partners), records, moved, pairs)
+        return cls(query, records, moved, pairs)
 
     @cached_property
     def reference(self) -> Trace:
         """The reference, in its place on the query."""
         records = self.records
-        chains, insertions = records["chain"].astype(str), records["insertion"].astype(str)
+        chains, insertions = _text(records["chain"]), _text(records["insertion"])
         unknown = np.full(len(records), np.nan, np.float32)
         return Trace(records["type"], self.moved, chains, records["number"], insertions, unknown)
-
-    def figures(self) -> dict[str, float]:
-        """The TM-score (Zhang and Skolnick, 2004) is by the domain's length."""
-        ours, theirs = self.pairs.T
-        squares = ((self.query.ca[ours] - self.moved[theirs]) ** 2).sum(axis=1)
-        scale = max(1.24 * max(self.length - 15, 0) ** (1 / 3) - 1.8, 0.5)
-        identical = np.count_nonzero(self.query.types[ours] == self.records["type"][theirs])
-        count = len(ours) or np.nan
-        return {
-            "aligned": len(ours),
-            "rmsd": round((float(squares.sum()) / count) ** 0.5, 2),
-            "tm_score": round(float((1 / (1 + squares / scale**2)).sum()) / self.length, 3),
-            "identity": round(int(identical) / count, 3),
-        }
 
     @cached_property
     def motifs(self) -> list[Motif]:
@@ -69,7 +68,7 @@ class Match:
         if not len(ours):
             return []
         found = shared_motifs(self.pairs, self.query.ca[ours], self.moved[theirs], _MOTIFS_SHOWN)
-        shapes = spell(self.records["bend"][theirs] / UNIT)
+        shapes = spell(*self.records["bend"][theirs].T[[ANGLE, AHEAD, HAND]] / UNIT)
         return [
             Motif(shapes[body[0] : body[-1] + 1], self.pairs[body], self.pairs[legs])
             for body, legs in found
@@ -86,3 +85,8 @@ class Match:
             columns[f"{prefix}residues"] = trace.describe(body)
             columns[f"{prefix}legs"] = trace.describe(motif.legs[:, side])
         return columns
+
+
+def _text(names: np.ndarray) -> np.ndarray:
+    """Much quicker than decoding."""
+    return np.ascontiguousarray(names).view(np.uint8).astype(np.uint32).view(f"U{names.itemsize}")

@@ -17,11 +17,13 @@ ENTRY = np.dtype(
         ("part", "<i8"),
         ("start", "<i8"),
         ("length", "<i8"),
+        ("contacts", "<f8"),
         ("background", "<f8"),
         ("bias", "<f8"),
         ("sketch", "i1", (SKETCH_SIZE,)),
     ]
 )
+_FROM_PROFILE = "length", "sketch", "contacts", "background", "bias"
 
 
 def pack(profiles: Sequence[Profile], rows: np.ndarray, part: int) -> tuple[np.ndarray, np.ndarray]:
@@ -30,7 +32,7 @@ def pack(profiles: Sequence[Profile], rows: np.ndarray, part: int) -> tuple[np.n
     entries = np.zeros(len(profiles), ENTRY)
     entries["row"], entries["part"], entries["start"] = rows, part, np.cumsum(sizes) - sizes
     for entry, profile in zip(entries, profiles, strict=True):
-        for name in ("length", "background", "bias", "sketch"):
+        for name in _FROM_PROFILE:
             entry[name] = getattr(profile, name)
     records = np.frombuffer(b"".join(profile.content.data for profile in profiles), RESIDUE)
     return records, entries
@@ -55,9 +57,9 @@ class Library:
         return Library(self.parts, self.entries[np.isin(self.entries["row"], rows)])
 
     def profile(self, reference: int) -> Profile:
-        _, part, start, length, background, bias, sketch = self.entries[reference].item()
+        _, part, start, length, contacts, background, bias, sketch = self.entries[reference].item()
         records = self.parts[part][start : start + length + bead_count(length)]
-        return Profile(records.view(np.uint8), length, sketch, background, bias)
+        return Profile(records.view(np.uint8), length, sketch, contacts, background, bias)
 
     def by_part(
         self,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from distgraph.classifier.align import Alignments
-from distgraph.classifier.residues import BEND_SIZE, CODE_SIZE, UNIT
+from distgraph.classifier.residues import BEND_SIZE, CODE_SIZE, HAND, UNIT
 from distgraph.classifier.simd import INNER, LANES, count_from, load, maximum, splat, total
 from distgraph.jit import kernel
 from distgraph.structure.blosum import BLOSUM62
@@ -16,8 +16,12 @@ from distgraph.structure.protein import AMINO_ACIDS
     GLYCINES,  # Glycines on both sides, which mark turns that a superfamily keeps.
     SUBSTITUTIONS,  # BLOSUM62, as far as the codes are alike.
     KEPT_CONTACTS,  # Contacts among aligned residues that have the same length on both sides.
-) = range(5)
-_MEASURES = 5
+    HANDEDNESS,  # Negative for a mirror image, whose distances are all the same.
+    IDENTICAL,
+    SQUARES,  # Of the distances after superposition.
+    TM_SCORE,  # By the query's length (Zhang and Skolnick, 2004).
+) = range(9)
+_MEASURES = 9
 
 _NEAR = 6.0  # For loops and glycines, a pair this far apart counts half.
 _CONTACT_REACH = 12.0
@@ -50,6 +54,7 @@ def _measure(
     points: np.ndarray,
     sums: np.ndarray,
 ) -> None:
+    scale = max(1.24 * max(len(query) - 15, 0) ** (1 / 3) - 1.8, 0.5)
     for k in range(len(starts)):
         count, motion = 0, motions[k]
         for j in range(len(query)):
@@ -66,6 +71,10 @@ def _measure(
             sums[k, LOOPS] += near * _loop_likeness(ours.bend, theirs.bend)
             sums[k, GLYCINES] += near * (ours.type == _GLYCINE and theirs.type == _GLYCINE)
             sums[k, SUBSTITUTIONS] += BLOSUM62[ours.type, theirs.type] * max(alike, 0.0)
+            sums[k, HANDEDNESS] += ours.bend[HAND] * theirs.bend[HAND] / UNIT**2
+            sums[k, IDENTICAL] += ours.type == theirs.type
+            sums[k, SQUARES] += squared
+            sums[k, TM_SCORE] += 1 / (len(query) * (1 + squared / scale**2))
         sums[k, PAIRS] = count
         sums[k, KEPT_CONTACTS] = _kept_contacts(points, count)
 

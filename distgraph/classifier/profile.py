@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from distgraph.classifier.geometry import AXIS, SIDE, describe
-from distgraph.classifier.network import Network, shipped_network
-from distgraph.classifier.residues import BEAD, RESIDUE, UNIT, bead_count
+from distgraph.classifier.network import SKETCH_SIZE, Network, shipped_network
+from distgraph.classifier.residues import BEAD, BEND_SIZE, CODE_SIZE, RESIDUE, UNIT, bead_count
 from distgraph.classifier.scoring import bias_of, size_terms
 from distgraph.errors import UnsuitableError
+from distgraph.jit import kernel
 from distgraph.structure.protein import Trace
 
 FEWEST_RESIDUES = 5
@@ -24,6 +25,7 @@ class Profile:
     content: np.ndarray  #: uint8, the RESIDUE records of its residues and then of its beads
     length: int
     sketch: np.ndarray  #: int8, a unit vector that sums up the whole
+    contacts: float
     background: float  #: What unrelated folds would score at best, were it the query.
     bias: float  #: What is taken off its scores as a reference.
 
@@ -63,40 +65,62 @@ def reference_profile(trace: Trace, _: object = None) -> Profile:
 
 
 def build_profile(trace: Trace, kept: np.ndarray, network: Network) -> Profile:
-    """The profile of three or more residues of a trace, as if the others were not there."""
-    geometry = describe(trace.ca[kept])
+    """The profile of some residues of a trace, as if the others were not there."""
+    ca, n = trace.ca[kept], len(kept)
+    geometry = describe(ca)
     codes, words = network.encode(geometry)
-    records = np.zeros(len(kept) + bead_count(len(kept)), RESIDUE)
-    residues, beads = records[: len(kept)], records[len(kept) :]
-    residues["ca"], residues["type"] = trace.ca[kept], trace.types[kept]
-    residues["number"] = trace.numbers[kept]
+    records = np.zeros(n + bead_count(n), RESIDUE)
+    residues = records[:n]
+    residues["type"], residues["number"] = trace.types[kept], trace.numbers[kept]
     residues["chain"] = _ascii(trace.chains[kept])
     residues["insertion"] = _ascii(trace.insertions[kept])
-    residues["code"] = _quantise(codes)
-    residues["directions"] = np.rint(geometry.frames[:, [AXIS, SIDE]].reshape(-1, 6) * UNIT)
-    residues["bend"] = np.rint(geometry.bends * UNIT)
-    starts = np.arange(0, len(kept), BEAD)
-    members = np.minimum(len(kept) - starts, BEAD)[:, None]
-    beads["ca"] = np.add.reduceat(residues["ca"], starts) / members
-    beads["code"] = _quantise(_pooled(residues["code"], starts))
-    beads["directions"][:, :3] = _quantise(_pooled(geometry.frames[:, AXIS], starts))
-    sketch = _quantise(network.sketch(words)[None])[0]
+    _fill(records, ca, codes, geometry.frames, geometry.bends)
+    sketch = np.empty(SKETCH_SIZE, np.int8)
+    _quantise(network.sketch(words), sketch)
     sizes = size_terms(read_only(residues))
     background = network.background(words, sizes)
-    bias = float(bias_of(sizes, background))
-    return Profile(records.view(np.uint8), len(kept), sketch, background, bias)
-
-
-def _pooled(vectors: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    return np.add.reduceat(vectors, starts, dtype=np.float32)
-
-
-def _quantise(vectors: np.ndarray) -> np.ndarray:
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + np.float32(1e-9))
-    return np.rint(vectors * (UNIT / lengths)[:, None]).astype(np.int8)
+    contacts, bias = float(np.exp(sizes.sum())), float(bias_of(sizes, background))
+    return Profile(records.view(np.uint8), n, sketch, contacts, background, bias)
 
 
 def _ascii(names: np.ndarray) -> np.ndarray:
     """Much quicker than encoding. A character outside ASCII becomes a question mark."""
     points = np.ascontiguousarray(names).view(np.uint32)
     return np.where(points < 128, points, ord("?")).astype(np.uint8).view(f"S{names.itemsize // 4}")
+
+
+@kernel
+def _fill(
+    records: np.ndarray, ca: np.ndarray, codes: np.ndarray, frames: np.ndarray, bends: np.ndarray
+) -> None:
+    """Write each residue's shape, and after them each bead's: the mean of its residues'."""
+    n = len(ca)
+    bead_codes = np.zeros((len(records) - n, CODE_SIZE), np.float32)
+    bead_axes = np.zeros((len(records) - n, 3), np.float32)
+    for i in range(n):
+        residue, bead = records[i], i // BEAD
+        _quantise(codes[i], residue.code[:])
+        _quantise(frames[i, AXIS], residue.directions[:3])
+        _quantise(frames[i, SIDE], residue.directions[3:])
+        for k in range(BEND_SIZE):
+            residue.bend[k] = np.rint(bends[i, k] * UNIT)
+        for k in range(CODE_SIZE):
+            bead_codes[bead, k] += residue.code[k]
+        for k in range(3):
+            residue.ca[k] = ca[i, k]
+            records[n + bead].ca[k] += ca[i, k] / min(BEAD, n - bead * BEAD)
+            bead_axes[bead, k] += frames[i, AXIS, k]
+    for bead in range(len(bead_codes)):
+        _quantise(bead_codes[bead], records[n + bead].code[:])
+        _quantise(bead_axes[bead], records[n + bead].directions[:3])
+
+
+@kernel
+def _quantise(vector: np.ndarray, out: np.ndarray) -> None:
+    """Write a vector's direction in whole numbers."""
+    squares = np.float32(1e-9)
+    for k in range(len(vector)):
+        squares += vector[k] * vector[k]
+    scale = np.float32(UNIT) / np.sqrt(squares)
+    for k in range(len(vector)):
+        out[k] = np.rint(vector[k] * scale)

@@ -6,6 +6,8 @@ import numpy as np
 
 CODE_SIZE = 32
 BEND_SIZE = 5
+#: Of a bend: the cosine of the Cα angle, and how far on and to which hand the next bond turns.
+ANGLE, AHEAD, HAND = 0, 3, 4
 #: Codes, directions and bends are stored as whole multiples of 1 / UNIT.
 UNIT = 127
 #: The quick first alignment treats this many consecutive residues as one bead.

@@ -10,6 +10,7 @@ import numpy as np
 from distgraph.classifier.align import Alignments
 from distgraph.classifier.measure import (
     GLYCINES,
+    HANDEDNESS,
     KEPT_CONTACTS,
     LOOPS,
     PAIRS,
@@ -21,8 +22,10 @@ _CONTACT_WEIGHT = 12.0
 _LOOP_WEIGHT = 6.0
 _PAIR_COST = 3.0  # Of two matches that keep as much, the tighter is the better.
 _GLYCINE_WEIGHT = 6.0
-_SUBSTITUTION_WEIGHT = 0.15
-_BEAD_WEIGHT = 14.0
+_SEQUENCE_WEIGHT = 0.15
+_KINSHIP, _KINSHIP_WEIGHT = 3.5, 0.5  # Sequences more alike than this are so by descent.
+_MIRROR_COST = 500.0
+_BEAD_WEIGHT = 28.0
 _PACKING_COST, _LENGTH_COST = 12.5, 1.5
 _BACKGROUND_COST = 0.22  # A common shape comes near many queries without being related to them.
 
@@ -30,12 +33,15 @@ _BACKGROUND_COST = 0.22  # A common shape comes near many queries without being 
 def pair_scores(sums: np.ndarray, length_ratios: np.ndarray) -> np.ndarray:
     """From the rows of `measure`, before bias and background are taken off."""
     pairs = sums[:, PAIRS] + 5
-    sequence = _GLYCINE_WEIGHT * sums[:, GLYCINES] + _SUBSTITUTION_WEIGHT * sums[:, SUBSTITUTIONS]
+    glycines, sequence = sums[:, GLYCINES] / np.sqrt(pairs), sums[:, SUBSTITUTIONS] / np.sqrt(pairs)
     return (
         _CONTACT_WEIGHT * np.log(sums[:, KEPT_CONTACTS] + 3)
         + _LOOP_WEIGHT * np.log1p(sums[:, LOOPS])
         - _PAIR_COST * np.log(pairs)
-        + sequence / np.sqrt(pairs)
+        + _GLYCINE_WEIGHT * glycines
+        + _SEQUENCE_WEIGHT * sequence
+        + _KINSHIP_WEIGHT * np.maximum(sequence - _KINSHIP, 0)
+        + _MIRROR_COST * np.minimum(sums[:, HANDEDNESS] / pairs, 0)
         + _unequal(length_ratios)
     )
 

@@ -14,12 +14,30 @@ from distgraph.classifier.residues import bead_count
 from distgraph.classifier.scoring import bead_scores, pair_scores
 from distgraph.jit import kernel
 
-BEADS = Recipe(Costs(0.25, 0.3, 0.1), Costs(0.1, 0.1, 0.02), 5.0, 0.5, 0.0, 0.3, 1, True)
-RESIDUES = Recipe(Costs(0.4, 2.0, 0.1), Costs(0.2, 0.25, 0.02), 3.0, 0.65, 0.3, 0.3, 2, False)
+BEADS = Recipe(
+    by_code=Costs(pair=0.5, gap=0.3, extension=0.1),
+    by_position=Costs(pair=0.15, gap=0.1, extension=0.02),
+    reach=7.5,
+    axis_weight=0.9,
+    side_weight=0.0,
+    code_weight=0.15,
+    rounds=1,
+    scores_only=True,
+)
+RESIDUES = Recipe(
+    by_code=Costs(pair=0.5, gap=2.0, extension=0.1),
+    by_position=Costs(pair=0.2, gap=0.25, extension=0.02),
+    reach=3.0,
+    axis_weight=0.65,
+    side_weight=0.3,
+    code_weight=0.3,
+    rounds=2,
+    scores_only=False,
+)
 
 #: How many references are aligned as beads, and as residues: at first, and if that is unclear.
-_FIRST_EFFORT = 48, 5
-_MOST_BEADS, _MOST_RESIDUES = 1024, 12
+_FIRST_EFFORT = 64, 10
+_MOST_BEADS, _MOST_RESIDUES = 1024, 16
 _BEADS_PER_ROOT = 7  # Times the square root of the number of references.
 _CLEAR_SCORE = 15.0
 
@@ -30,6 +48,7 @@ class Hits:
 
     references: np.ndarray
     scores: np.ndarray
+    sums: np.ndarray  #: As `measure` gives them.
     partners: np.ndarray  #: As in Alignments.
     motions: np.ndarray
 
@@ -68,14 +87,14 @@ def search(
 
 
 def align_residues(library: Library, query: Profile, references: np.ndarray) -> list[np.ndarray]:
-    """The scores, partners and motions of some references."""
+    """The scores, sums, partners and motions of some references."""
 
     def compute(records: np.ndarray, entries: np.ndarray) -> tuple[np.ndarray, ...]:
         starts, lengths = entries["start"].copy(), entries["length"].copy()
         found = align(query.residues, records, starts, lengths, RESIDUES)
         sums = measure(query.residues, records, starts, found)
         scores = pair_scores(sums, lengths / query.length) - entries["bias"] - query.background
-        return scores, found.partners, found.motions
+        return scores, sums, found.partners, found.motions
 
     return library.by_part(references, compute)
 

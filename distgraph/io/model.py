@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
+from distgraph.classifier.confidence import TERMS
 from distgraph.classifier.library import ENTRY, Library
 from distgraph.classifier.model import Model
 from distgraph.classifier.network import shipped_network
@@ -90,7 +91,7 @@ def read_model(folder: Path) -> SavedModel:
         library = read_library(folder / "index", manifest["parts"])
         classes = {level: np.array(each, str) for level, each in manifest["classes"].items()}
         codes, ids = np.load(folder / "codes.npy"), manifest["ids"]
-        calibration = np.array(manifest["calibration"], float).reshape(len(classes), 3)
+        calibration = np.array(manifest["calibration"], float).reshape(len(classes), TERMS)
         if codes.shape != (len(library), len(classes)) or len(ids) != len(library):
             raise ValueError("its files disagree on the number of references")
         digest = hashlib.sha256(text + codes.tobytes()).hexdigest()

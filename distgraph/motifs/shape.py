@@ -26,10 +26,9 @@ class SharedMotif(NamedTuple):
     legs: np.ndarray
 
 
-def spell(bends: np.ndarray) -> str:
+def spell(angle: np.ndarray, ahead: np.ndarray, hand: np.ndarray) -> str:
     """A letter for each residue, from the cosine of its Cα angle and the torsion after it."""
-    angle, ahead, hand = bends[:, 0], bends[:, 3], bends[:, 4]
-    helix, strand = (angle < 0.25) & (ahead < -0.3) & (hand > 0.5), (angle > 0.25) & (ahead > 0.5)
+    helix, strand = (angle < 0.25) & (ahead < -0.3) & (hand > 0.5), (angle > 0.15) & (ahead > 0.3)
     letters = np.where(helix, 0, np.where(strand, 1, np.where(hand > 0, 2, 3)))
     return "".join(LETTERS[letter] for letter in letters.tolist())
 

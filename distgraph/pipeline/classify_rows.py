@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from distgraph.classifier.domains import Domain
-from distgraph.classifier.evidence import Match
+from distgraph.classifier.evidence import Match, figures
 from distgraph.io.evidence import write_superposition
 from distgraph.io.model import SavedModel
 from distgraph.io.tables import Table
@@ -88,7 +88,7 @@ class Reporter:
         tables = {
             "predictions": [{"id": name, "label": UNKNOWN, **main, "domains": len(domains)}],
             "domains": sorted(regions, key=lambda region: region["domain"]),
-            "hits": self._hits(trace, domains, keys),
+            "hits": self._hits(domains, keys),
             "shared_motifs": motifs,
         }
         drawing = _drawing(name, trace, domains, regions, matches) if row < _DRAWN else None
@@ -116,10 +116,10 @@ class Reporter:
         return {
             "residues": trace.describe(domain.residues),
             "match_residues": match.reference.describe(span),
-            **match.figures(),
+            **figures(domain.sums[0]),
         }
 
-    def _hits(self, trace: Trace, domains: list[Domain], keys: list[Row]) -> list[Row]:
+    def _hits(self, domains: list[Domain], keys: list[Row]) -> list[Row]:
         """The domains take turns, so that each has its share of the `top`."""
         turns = sorted((rank, k) for k, d in enumerate(domains) for rank in range(len(d.scores)))
         chosen: dict[int, tuple[int, int]] = {}
@@ -132,7 +132,7 @@ class Reporter:
                 "match": self.model.ids[reference],
                 "score": round(float(domains[k].scores[rank]), 2),
                 "match_label": self.model.taxonomy.path(reference)[-1],
-                **Match.of(self.model.library, trace, domains[k], rank).figures(),
+                **figures(domains[k].sums[rank]),
             }
             for reference, (k, rank) in sorted(chosen.items(), key=lambda item: item[1])
         ]

@@ -13,6 +13,7 @@ from distgraph.io.store import Shard
 from distgraph.learn.metrics import Prediction
 from distgraph.learn.splits import Split
 from distgraph.pipeline.job import Job
+from distgraph.pipeline.tasks import once
 from distgraph.pipeline.train_index import Index, build_index, calibration_task
 
 
@@ -26,7 +27,7 @@ def match_predictions(job: Job, splits: Sequence[Split]) -> list[Delayed]:
 def _split_task(job: Job, index: Index, test: np.ndarray) -> Delayed:
     taxonomy = Taxonomy.of(job.require_labels().take(index.rows))
     calibration = calibration_task(job, index, taxonomy)
-    shared = dask.delayed((index, taxonomy), traverse=False)
+    shared = once((index, taxonomy))
     shards = job.select(test)
     guesses = [dask.delayed(_guess)(shard, shared, calibration) for shard in shards]
     order = np.argsort(np.concatenate([shard.rows for shard in shards]))

@@ -35,7 +35,15 @@ def add_model(job: Job) -> None:
         usable = job.collection.usable
         content = key_of([usable[row].digest for row in index.rows])
         write_model(folder, Model(index.open(), taxonomy, calibration), ids, labels.names, content)
-    counts = ", ".join(f"{level} {len(classes):,}" for level, classes in taxonomy.classes.items())
-    job.finding(f"The model holds {len(ids):,} reference{'s' * (len(ids) > 1)}. Classes: {counts}.")
+    level = taxonomy.levels[taxonomy.fold_level]
+    classes = _count(len(taxonomy.classes[level]), level)
+    job.finding(f"The classifier knows {classes}, from {_count(len(ids), 'structure')}.")
     if left_out := np.count_nonzero(labels.labelled) - len(ids):
-        job.finding(f"It leaves out {left_out:,} labelled structures; structures.tsv says why.")
+        job.finding(
+            f"It leaves out {_count(left_out, 'labelled structure')}; structures.tsv says why."
+        )
+
+
+def _count(number: int, noun: str) -> str:
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}{'e' * noun.endswith('s')}s"
+    return f"{number:,} {noun if number == 1 else plural}"

@@ -16,6 +16,7 @@ from distgraph.errors import DistgraphError
 from distgraph.io.model import read_library, write_part
 from distgraph.io.store import Layer, Shard
 from distgraph.pipeline.job import Job
+from distgraph.pipeline.tasks import once
 
 _SHARDS_PER_PART = 32
 _TRIALS_PER_TASK = 120
@@ -56,9 +57,9 @@ def build_index(job: Job, folder: Path) -> Index:
 def calibration_task(job: Job, index: Index, taxonomy: Taxonomy) -> Delayed:
     """The calibration of some references, from trials among them alone."""
     trials = plan_trials(taxonomy, job.settings.calibration_trials, job.settings.seed)
-    shared = dask.delayed((index, taxonomy), traverse=False)
+    shared = once((index, taxonomy))
     outcomes = [
-        dask.delayed(_run_trials)(shared, dask.delayed(batch, traverse=False))
+        dask.delayed(_run_trials)(shared, once(batch))
         for start in range(0, len(trials), _TRIALS_PER_TASK)
         if (batch := trials[start : start + _TRIALS_PER_TASK])
     ]
