@@ -1,4 +1,5 @@
 import shutil
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from distgraph.errors import DistgraphError, UsageError
 from distgraph.io.structures import read_protein
 from distgraph.learn.splits import Split
 from distgraph.motifs.alphabet import make_alphabet
+from distgraph.motifs.notation import parse_motif
 from distgraph.pipeline import motifs_features, motifs_mining
 from distgraph.pipeline.job import Job
 from distgraph.pipeline.motifs import add_motifs
@@ -75,6 +77,12 @@ def test_each_class_has_its_own_motifs_and_exact_tests(store, traces, labels, ho
     table = results.motifs
     assert table.motif.is_unique and table.p_adjusted.is_monotonic_increasing
     assert set(table.motif) == set(results.motif_classes.motif)
+    # No motif may get more of the error rate than its share of all that its size has.
+    totals = Counter()
+    for motif, rows in holders.items():
+        totals[parse_motif(motif).size] += len(rows)
+    fair = table.support / table["size"].map(totals) / (2 * 3)  # Two sizes, three classes.
+    assert table.significant.any() and (table.p_adjusted >= np.minimum(table.p / fair, 1)).all()
     for row in table.iloc[:: len(table) // 40].to_dict("records"):
         held, inside = np.isin(range(36), list(holders[row["motif"]])), labels == row["label"]
         counts = [[(held & side).sum(), (~held & side).sum()] for side in (inside, ~inside)]
