@@ -48,8 +48,9 @@ class Atoms:
 
 
 def pack(names: Any) -> np.ndarray:
-    """Each name's first eight bytes as one integer."""
-    return np.array(names, "S8").view(np.int64).ravel()
+    """Each name's first eight characters as one integer."""
+    characters = np.array(names, "U8", ndmin=1).view(np.uint32)
+    return characters.astype(np.uint8).view(np.int64)
 
 
 def unpack(name: int) -> str:
@@ -109,7 +110,7 @@ def from_columns(columns: Mapping[str, Any], positions: np.ndarray, origin: Orig
 
     def characters(name: str) -> np.ndarray:
         codes = column(name, "U1").view(np.uint32).astype(np.uint8)
-        return codes * ~np.isin(codes, list(b" .?"))
+        return codes * ((codes != ord(" ")) & (codes != ord(".")) & (codes != ord("?")))
 
     chain_names, chains = np.unique(column("chain_id", str), return_inverse=True)
     return Atoms(

@@ -127,6 +127,8 @@ def _split_levels(values: list[str], heading: str) -> dict[str, np.ndarray]:
     names: Sequence[str] = [f"level{number}" for number in range(1, depth + 1)]
     if _mostly(_SCOP, known):
         names = SCOP_LEVELS
+        # SCOPe files automated matches under family 0: their superfamily is known, and no more.
+        parts = [each[:3] if each[3:] == ["0"] else each for each in parts]
     elif _mostly(_CATH, known) and not re.match(r"ec\b|ec_|enzyme", heading, re.IGNORECASE):
         names = CATH_LEVELS  # Further numbers are clusters of sequences, not classes.
     return {

@@ -128,6 +128,7 @@ def test_hierarchies():
     assert levels({"a": "1.10", "b": "1.1"}, ["a", "b"])["architecture"] == ["1.10", "1.1"]
     assert levels({"a": "kinase.tyr"}, ["a"]) == {"level1": ["kinase"], "level2": ["kinase.tyr"]}
     assert list(levels(pd.DataFrame({"id": ["a"], "EC": ["2.7"]}), ["a"])) == ["level1", "level2"]
+    assert levels({"a": "b.47.1.0", "b": "b.1.1.10"}, ["a", "b"])["family"] == ["", "b.1.1.10"]
     assert levels({"a": "E. coli"}, ["a"]) == {"label": ["E. coli"]}
 
 
