@@ -13,8 +13,8 @@ from distgraph.errors import DistgraphError
 log = logging.getLogger("distgraph")
 
 
-def check_workers(client: Client, shared: Path) -> None:
-    """Each worker must have this version of the package and be able to write in `shared`."""
+def check_workers(client: Client, shared: Path, inputs: list[str]) -> None:
+    """Each worker must have this version of the package, write in `shared` and see `inputs`."""
     if not client.nthreads():
         log.warning("Waiting for the first worker")
         client.wait_for_workers(1)
@@ -33,6 +33,9 @@ def check_workers(client: Client, shared: Path) -> None:
             return f"distgraph is {version} here but {theirs}"
         if not os.access(token, os.W_OK):
             return f"--out must be on shared storage, but {shared} cannot be written"
+        for path in inputs:
+            if not os.access(path, os.F_OK):
+                return f"the inputs must be on shared storage, but {path} is missing"
         return ""
 
     Path(token).touch()

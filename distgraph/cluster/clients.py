@@ -9,7 +9,6 @@ from pathlib import Path
 import dask
 from distributed import Client, LocalCluster, Security
 
-from distgraph.cluster.checks import check_workers
 from distgraph.errors import DistgraphError, UsageError
 from distgraph.settings.cluster import ClusterOptions
 
@@ -20,23 +19,17 @@ LOOPBACK = "127.0.0.1:0"
 _PRELOAD = "distgraph.cluster.local_worker"
 
 
-@contextmanager
 def connect(
     options: ClusterOptions, current: Client | None, workers: int, shared: Path
-) -> Iterator[Client]:
-    """Yield a client whose workers can do the job. `current` is left open afterwards."""
-    opened: AbstractContextManager[Client]
+) -> AbstractContextManager[Client]:
+    """The client that the options ask for. `current` is left open afterwards."""
     if options.scheduler:
-        opened = _join(options)
-    elif options.queue_system:
+        return _join(options)
+    if options.queue_system:
         from distgraph.cluster.jobqueue import batch_client
 
-        opened = batch_client(options, shared)
-    else:
-        opened = nullcontext(current) if current else local_client(workers)
-    with opened as client:
-        check_workers(client, shared)
-        yield client
+        return batch_client(options, shared)
+    return nullcontext(current) if current else local_client(workers)
 
 
 def _join(options: ClusterOptions) -> Client:

@@ -33,7 +33,9 @@ class OnCluster:
                     f"workers keep dying in the task {error.task}, most likely for want of memory. "
                     "Use fewer workers, or give each more; finished shards are kept."
                 )
-            self.client.retry(failed)
+            # `retry` fails unless the client has a future for every task on the way to the error.
+            erred = self.client.run_on_scheduler(_erred_keys, [future.key for future in failed])
+            self.client.retry([Future(key, self.client) for key in erred])
         return tuple(results if keep else self.client.compute(results, sync=True))
 
     def _wait(self, futures: list[Future], update: Update) -> list[Future]:
@@ -47,12 +49,21 @@ class OnCluster:
                 update(*self.client.run_on_scheduler(_count_tasks, keys))
 
 
-def _count_tasks(keys: list[Any], dask_scheduler: Any) -> tuple[int, int]:
-    """How many of the tasks behind `keys` are done, and how many there are."""
-    pending = [dask_scheduler.tasks[key] for key in keys if key in dask_scheduler.tasks]
+def _tasks_behind(keys: list[Any], scheduler: Any) -> set[Any]:
+    pending = [scheduler.tasks[key] for key in keys if key in scheduler.tasks]
     tasks = set(pending)
     while pending:
         unseen = pending.pop().dependencies - tasks
         tasks |= unseen
         pending += unseen
+    return tasks
+
+
+def _count_tasks(keys: list[Any], dask_scheduler: Any) -> tuple[int, int]:
+    """How many of the tasks behind `keys` are done, and how many there are."""
+    tasks = _tasks_behind(keys, dask_scheduler)
     return sum(task.state in ("memory", "released") for task in tasks), len(tasks)
+
+
+def _erred_keys(keys: list[Any], dask_scheduler: Any) -> list[Any]:
+    return [task.key for task in _tasks_behind(keys, dask_scheduler) if task.state == "erred"]

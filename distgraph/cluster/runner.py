@@ -54,8 +54,10 @@ class InProcess:
 
 
 @contextmanager
-def open_runner(options: ClusterOptions, large: bool, shared: Path) -> Iterator[Runner]:
-    """Choose where a job runs. `shared` is a folder that every worker must be able to write."""
+def open_runner(
+    options: ClusterOptions, large: bool, shared: Path, inputs: list[str]
+) -> Iterator[Runner]:
+    """Choose where a job runs. Every worker must be able to write in `shared` and see `inputs`."""
     named = options.scheduler or options.queue_system
     current = None if named or options.workers else _current_client()
     workers = options.workers or (CPU_COUNT if large else 1)
@@ -64,9 +66,11 @@ def open_runner(options: ClusterOptions, large: bool, shared: Path) -> Iterator[
         return
 
     from distgraph.cluster import clients
+    from distgraph.cluster.checks import check_workers
     from distgraph.cluster.remote import OnCluster
 
     with clients.connect(options, current, workers, shared) as client:
+        check_workers(client, shared, inputs)
         yield OnCluster(client)
 
 

@@ -1,6 +1,8 @@
 """The graph that brings a job's inputs into its store."""
 
+import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import dask
 import dask.bag as db
@@ -14,6 +16,7 @@ from distgraph.pipeline.reading import SHARD_STRUCTURES, Batch, read_batch
 from distgraph.pipeline.tasks import bag_of
 
 _BATCH_BYTES = 64 << 20
+_PATHS_CHECKED = 50
 
 
 class Intake:
@@ -36,6 +39,13 @@ class Intake:
         )
         residues = sum(item.residues for items in self.stored.values() for item in items)
         return files + residues // domain_residues
+
+    def sample_paths(self) -> list[str]:
+        """A spread of the paths that workers must reach. A member stands for its archive."""
+        sample = self.sources[:: len(self.sources) // _PATHS_CHECKED + 1]
+        local = [Path(source.location) for source in sample if Path(source.location).is_absolute()]
+        present = [next(filter(os.path.exists, (path, *path.parents))) for path in local]
+        return sorted(map(str, {*present, *(other.folder for other in self.stored)}))
 
     def tasks(self, store: Store, guard: Guard) -> tuple[db.Bag, list[Delayed]]:
         """A bag of the items read from files, and the tasks that share other stores' shards."""

@@ -59,7 +59,7 @@ class Job(Output):
             store = Store(output.out / "store")
             store.create()
             large = intake.estimate_structures() >= _LARGE_FOR.get(command, _LARGE)
-            with open_runner(settings, large, store.scratch) as runner:
+            with open_runner(settings, large, store.scratch, intake.sample_paths()) as runner:
                 job = cls(output.results, settings, store, runner)
                 read, _ = job.compute("Reading structures", *intake.tasks(store, job._guard))
                 items = intake.combine(read)

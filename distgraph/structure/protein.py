@@ -73,20 +73,17 @@ class Trace:
 
     def describe(self, residues: np.ndarray) -> str:
         """Write residue indices in the author's terms and chain order, as in `A:12-15,A:47B`."""
-        runs: list[list[int]] = []
-        for residue in sorted(set(np.asarray(residues).tolist())):
-            if runs and self._counts_on(runs[-1][1], residue):
-                runs[-1][1] = residue
-            else:
-                runs.append([residue, residue])
-        return ",".join(self._describe_run(first, last) for first, last in runs)
-
-    def _counts_on(self, previous: int, residue: int) -> bool:
-        return bool(
-            residue == previous + 1
-            and self.chains[residue] == self.chains[previous]
-            and self.numbers[residue] >= self.numbers[previous]
-        )
+        ordered = np.unique(residues)
+        if not len(ordered):
+            return ""
+        before, after = ordered[:-1], ordered[1:]
+        cuts = np.flatnonzero(
+            (after != before + 1)
+            | (self.chains[after] != self.chains[before])
+            | (self.numbers[after] < self.numbers[before])
+        ).tolist()
+        firsts, lasts = ordered[[0, *(cut + 1 for cut in cuts)]], ordered[[*cuts, -1]]
+        return ",".join(map(self._describe_run, firsts.tolist(), lasts.tolist()))
 
     def _describe_run(self, first: int, last: int) -> str:
         ends = dict.fromkeys((first, last))

@@ -1,5 +1,6 @@
 """One pipeline, wherever it runs."""
 
+import os
 import random
 import subprocess
 import sys
@@ -73,3 +74,13 @@ def test_a_script_without_a_main_guard_can_start_workers(examples, tmp_path):
         f"print(len(distgraph.prepare({str(examples)!r}, workers=2).structures))\n"
     )
     assert subprocess.check_output([sys.executable, script], text=True, timeout=300) == "36\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_inputs_that_workers_cannot_see_are_named(cluster, examples):
+    # This path leads to the examples in one process only.
+    with (examples / "1cih.pdb.gz").open("rb") as file:
+        private = f"/proc/self/fd/{os.dup2(file.fileno(), 900)}"
+    with pytest.raises(distgraph.DistgraphError, match=f"shared storage, but {private} is missing"):
+        distgraph.prepare(private, scheduler=cluster.scheduler_address)
+    os.close(900)
