@@ -62,7 +62,7 @@ def main() -> None:
 
 
 def _build(name: str) -> click.Command:
-    from distgraph.cli.options import options_of
+    from distgraph.cli.options import SectionedCommand
 
     command = COMMANDS[name]
     arguments = [
@@ -79,10 +79,11 @@ def _build(name: str) -> click.Command:
         ),
         click.Option(["--quiet", "-q"], is_flag=True, help="Show no progress and no summary."),
     ]
-    return click.Command(
+    return SectionedCommand(
         name,
+        command.load_settings(),
         callback=partial(_call, name),
-        params=[*arguments, *general, *options_of(command.load_settings())],
+        params=[*arguments, *general],
         help=f"{command.summary}\n\n{_INPUT_HELP * ('inputs' in command.arguments)}\n\n"
         f"\b\nExample:\n  distgraph {name} {command.example}",
     )

@@ -1,25 +1,49 @@
 """Command-line options, made from the declarations in `distgraph.settings`."""
 
-from collections.abc import Iterator
+import inspect
 from dataclasses import Field
 from typing import Any
 
 import click
 
 from distgraph.settings.base import Settings, value_type
-from distgraph.settings.cluster import ClusterOptions
-from distgraph.settings.common import Labelled
+
+#: The heading of each settings module's options in the help, in the order shown.
+_HEADINGS = {
+    "common": "Structures and labels",
+    "classifier": "Classifier",
+    "evaluation": "Evaluation",
+    "graphlets": "Graphlets",
+    "graphs": "Energy graphs",
+    "motifs": "Motifs",
+    "cluster": "Where it runs",
+}
 
 
-def options_of(settings: type[Settings]) -> Iterator[click.Option]:
-    """Labels first, then what is particular to the command, then where it runs."""
-    cluster, shared = ClusterOptions.options(), Labelled.options()
-    alias_of = {name: alias for alias, name in settings.aliases.items()}
-    for name, declared in sorted(
-        settings.options().items(),
-        key=lambda named: (named[0] != "labels", named[0] in cluster, named[0] in shared),
-    ):
-        yield _option(name, [alias_of[name], name] if name in alias_of else [name], declared)
+class SectionedCommand(click.Command):
+    """A command whose help sorts its options under headings."""
+
+    def __init__(self, name: str, settings: type[Settings], **arguments: Any) -> None:
+        super().__init__(name, **arguments)
+        alias_of = {name: alias for alias, name in settings.aliases.items()}
+        self.heading_of = {}
+        for name, declared in settings.options().items():
+            spellings = [alias_of[name], name] if name in alias_of else [name]
+            self.params.append(_option(name, spellings, declared))
+            group = next(each for each in settings.mro() if name in inspect.get_annotations(each))
+            self.heading_of[name] = _HEADINGS.get(group.__module__.rpartition(".")[2], "Options")
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {
+            heading: [] for heading in ("Options", *_HEADINGS.values())
+        }
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (row := parameter.get_help_record(ctx)):
+                sections[self.heading_of.get(str(parameter.name), "Options")].append(row)
+        for heading, rows in sections.items():
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows, col_max=24)
 
 
 def _option(name: str, spellings: list[str], declared: Field[Any]) -> click.Option:
