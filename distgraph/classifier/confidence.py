@@ -18,15 +18,15 @@ from distgraph.seeds import generator
 
 TERMS = 4
 #: The weights of 1, score, overlap and lead. Other levels are taken for superfamilies.
-_FOLD, _SUPERFAMILY = (-2.0, 2.7, 2.0, 2.3), (-3.0, 2.7, 2.3, 2.3)
+_FOLD, _SUPERFAMILY = (-2.1, 2.8, 1.2, 1.8), (-2.4, 1.7, 1.0, 2.6)
 _PRIORS = {
-    "class": (0.5, 1.0, 1.0, 2.0),
-    "architecture": (-1.0, 2.0, 1.5, 2.0),
+    "class": (1.5, 0.5, 1.0, 2.4),
+    "architecture": (-0.5, 1.5, 1.1, 2.1),
     "fold": _FOLD,
     "topology": _FOLD,
-    "family": (-5.0, 1.5, 1.0, 3.0),
+    "family": (-5.2, 1.5, 0.3, 2.1),
 }
-_PRIOR_PRECISION = np.array([1.0, 2.0, 2.0, 2.0])
+_PRIOR_PRECISION = np.full(TERMS, 3.0)
 _SCORE_UNIT = 10.0
 _USUAL_OVERLAP = 4.0
 _CHANCE_SCORE = 0.0  # Some other class, seen or not, would score at least this.

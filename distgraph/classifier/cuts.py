@@ -38,3 +38,8 @@ def weakest_cut(ca: np.ndarray, smallest: int) -> tuple[np.ndarray, float]:
     stretch = np.zeros(n, bool)
     stretch[edges[a] : edges[b]] = True
     return stretch, float(attachment[a, b])
+
+
+def contacts_between(first: np.ndarray, second: np.ndarray) -> int:
+    lower, higher = contact_pairs(np.concatenate([first, second]), _CONTACT_DISTANCE).T
+    return int(np.count_nonzero((lower < len(first)) & (higher >= len(first))))

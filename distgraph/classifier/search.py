@@ -39,7 +39,7 @@ RESIDUES = Recipe(
 _FIRST_EFFORT = 64, 10
 _MOST_BEADS, _MOST_RESIDUES = 1024, 16
 _BEADS_PER_ROOT = 7  # Times the square root of the number of references.
-_CLEAR_SCORE = 15.0
+_CLEAR_SCORE = 12.0  # After such a match, a wider search would hardly find another class.
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +59,7 @@ def search(
     query: Profile,
     wanted: int = 1,
     allowed: np.ndarray | None = None,
+    thorough: bool = True,
 ) -> Hits:
     """At least `wanted` hits, if there are so many, among all or the `allowed` references.
 
@@ -80,7 +81,7 @@ def search(
         if len(fresh):
             more = [fresh, *align_residues(library, query, fresh)]
             found = list(map(np.concatenate, zip(found, more, strict=True))) if found else more
-        if found[1].max() >= _CLEAR_SCORE:
+        if not thorough or found[1].max() >= _CLEAR_SCORE:
             break
     order = np.lexsort((found[0], -found[1]))
     return Hits(*(column[order] for column in found))

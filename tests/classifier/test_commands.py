@@ -11,7 +11,7 @@ from distgraph.io.structures import read_protein
 from tests.classifier.builders import join, make_trace, write_trace
 from tests.shared_data import data_file, data_set
 
-SCOP = {"1fon_A": "b.47.1.2", "1dsu_A": "b.47.1.0", "1cih": "a.3.1.1"}
+SCOP = {"1fon_A": "b.47.1.2", "1dsu_A": "b.47.1", "1cih": "a.3.1.1"}
 
 
 @pytest.fixture(scope="module")
@@ -112,7 +112,9 @@ def test_adding_structures_keeps_old_profiles_and_equals_starting_afresh(files, 
 def test_a_rerun_with_another_model_serves_nothing_stale(trained, files, tmp_path):
     other = distgraph.train(files(SCOP), labels=SCOP, workers=1)
     labels = [
-        distgraph.classify(model, files(["1cih"]), out=tmp_path, workers=1).predictions.label[0]
+        distgraph.classify(model, files(["1cih"]), out=tmp_path, workers=1).predictions.best_label[
+            0
+        ]
         for model in (trained, trained, other)
     ]
     assert labels == ["cytochrome c", "cytochrome c", "a.3.1.1"]
