@@ -40,7 +40,7 @@ NEED_LABELS = ("train", "evaluate")
 
 
 def measure(name, inputs, labels, model, api):
-    arguments = {"find": ["G[T]-K"], "classify": [model]}.get(name, []) + [inputs]
+    arguments = [*{"find": ["G[T]-K"], "classify": [model]}.get(name, []), inputs]
     options = {"labels": labels} if labels and name in (*NEED_LABELS, "run") else {}
     with tempfile.TemporaryDirectory(dir=CACHE) as out:
         if not api:

@@ -47,6 +47,7 @@ COMMANDS = {
         "Label new structures with a model, and show the evidence.",
         "model new/ --out predictions",
         arguments=("model", "inputs"),
+        out="predictions",
     ),
     "motifs": Command(
         "motifs:mine_motifs",

@@ -10,7 +10,7 @@ def command_line(*arguments):
 
 
 def distgraph(*arguments, status=0, **options):
-    """Run the command, check its exit status and that it shows no traceback; return what it said."""
+    """Run the command, check its exit status and that it has no traceback; return what it said."""
     done = subprocess.run(
         command_line(*arguments), capture_output=True, text=True, timeout=600, **options
     )

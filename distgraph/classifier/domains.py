@@ -127,7 +127,7 @@ class _Parser:
         return self._accepted(whole, parts, self.explained(whole) + _CUT_COST)
 
     def _accepted(self, whole: Domain, parts: list[Domain], needed: float) -> list[Domain]:
-        """The parts, now searched thoroughly, if they explain enough and are domains of their own."""
+        """The parts, searched thoroughly, if they explain enough and are domains of their own."""
         if self.explained(*parts) < needed or self._is_one(whole, parts):
             return []
         return [self._match(part.residues) for part in parts]

@@ -131,10 +131,7 @@ class MotifVectorizer(TransformerMixin, StructureEstimator):
 
     def transform(self, X: Iterable[Any]) -> sparse.csr_array:
         check_is_fitted(self, "catalogue_")
-        positions, nodes = self._positions(X), self.catalogue_.nodes
-        indices, pointers = self.catalogue_.tree.presence(positions, nodes)
-        stored = np.ones(len(indices), bool), indices, pointers
-        return presence(sparse.csr_array(stored, (len(positions.rows), len(nodes))))
+        return presence(self.catalogue_.presence(self._positions(X)))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self, "catalogue_")

@@ -1,27 +1,53 @@
 """Tables as tab-separated text that scripts and spreadsheets both read as it was meant."""
 
 import csv
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 Table = Mapping[str, Sequence[Any] | np.ndarray]
+#: A table in the making.
+Columns = dict[str, Any]
 
 #: A spreadsheet runs a cell that starts with one of these as a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
+def stack(pieces: Iterable[Columns]) -> Columns:
+    """Join tables of the same columns, in which a single value stands for a column of it."""
+    columns: dict[str, list[Any]] = {}
+    for piece in pieces:
+        lists = {name: v.tolist() if isinstance(v, np.ndarray) else v for name, v in piece.items()}
+        rows = max((len(v) for v in lists.values() if isinstance(v, list | tuple)), default=1)
+        for name, values in lists.items():
+            whole = values if isinstance(values, list | tuple) else [values] * rows
+            columns.setdefault(name, []).extend(whole)
+    return columns
+
+
+def take(table: Columns, places: np.ndarray) -> Columns:
+    """Some rows of a table of arrays."""
+    return {name: column[places] for name, column in table.items()}
+
+
 def write_table(table: Table, path: Path) -> None:
-    columns = (
-        map(_cell, column.tolist() if isinstance(column, np.ndarray) else column)
-        for column in table.values()
-    )
+    write_pieces([table], path)
+
+
+def write_pieces(pieces: Iterable[Table], path: Path) -> None:
+    """Write tables of the same columns as one, without holding them all."""
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-        writer.writerow(map(_cell, table))
-        writer.writerows(zip(*columns, strict=True))
+        for number, piece in enumerate(pieces):
+            if number == 0:
+                writer.writerow(map(_cell, piece))
+            columns = (
+                map(_cell, column.tolist() if isinstance(column, np.ndarray) else column)
+                for column in piece.values()
+            )
+            writer.writerows(zip(*columns, strict=True))
 
 
 def _cell(value: Any) -> Any:

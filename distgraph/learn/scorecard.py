@@ -51,11 +51,6 @@ class Target:
     def scorable(self) -> bool:
         return len(self.classes) > 1
 
-    @property
-    def at_level(self) -> str:
-        """Words to add to a sentence about this target. A flat label needs none."""
-        return "" if self.name == "label" else f" by {self.name}"
-
     def among(self, rows: np.ndarray) -> np.ndarray:
         """Those of `rows` that belong to a scored class."""
         return rows[self.codes[rows] >= 0]

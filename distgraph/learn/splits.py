@@ -25,6 +25,19 @@ class Split(NamedTuple):
         return cls(rows, rows[:0])
 
 
+def deal_splits(
+    rows: np.ndarray,
+    strata: Sequence[np.ndarray],
+    groups: np.ndarray,
+    shares: np.ndarray,
+    rng: np.random.Generator,
+) -> list[Split]:
+    """Deal some of the rows into parts, and hold out each part in turn."""
+    parts = np.full(len(groups), UNUSED)
+    parts[rows] = deal_parts([labels[rows] for labels in strata], groups[rows], shares, rng)
+    return hold_out_each(parts)
+
+
 def deal_parts(
     strata: Sequence[np.ndarray], groups: np.ndarray, shares: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The motifs that mining reports, gathered from all populations into one tree."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,6 +9,9 @@ from distgraph.motifs.alphabet import make_alphabet
 from distgraph.motifs.forest import ABSENT, Forest
 from distgraph.motifs.mining import Growth
 from distgraph.motifs.positions import Positions
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,3 +51,14 @@ class Catalogue:
     ) -> np.ndarray:
         """How many of the rows in the mask `chosen`, or of their groups, hold each motif."""
         return self.tree.tally(positions, np.where(chosen, 0, ABSENT), groups)[self.nodes]
+
+    def presence(
+        self, positions: Positions, motifs: np.ndarray | slice = slice(None)
+    ) -> "csr_array":
+        """A row for each structure, with a one for each of `motifs` that it holds."""
+        from scipy.sparse import csr_array
+
+        nodes = self.nodes[motifs]
+        indices, pointers = self.tree.presence(positions, nodes)
+        stored = np.ones(len(indices), np.uint8), indices, pointers.astype(np.int32)
+        return csr_array(stored, (len(positions.rows), len(nodes)))

@@ -12,9 +12,6 @@ from distgraph.pipeline.job import Inputs, Job, PathLike, Results
 from distgraph.pipeline.trees import explaining_tasks, write_trees
 from distgraph.settings.evaluation import EvaluateSettings, Method
 
-#: What the main job compares.
-MAIN_METHODS = [Method("graphlets", "tree"), Method("ant", "svm"), Method("shape", "match")]
-
 
 def evaluate(inputs: Inputs, *, out: PathLike | None = None, **options: Any) -> Results:
     """Score `features` and a `classifier` on held-out structures, at each level of `labels`.
@@ -26,16 +23,12 @@ def evaluate(inputs: Inputs, *, out: PathLike | None = None, **options: Any) -> 
     settings = EvaluateSettings.of(options)
     with Job.open("evaluate", inputs, out, settings) as job:
         plan = plan_evaluation(job, settings.repeat_count, settings.holdout).required()
-        _cross_validate(job, plan, settings.methods, settings.regularise)
+        add_evaluation(job, plan, settings.methods, settings.regularise)
     return job.results
 
 
-def add_evaluation(job: Job) -> None:
-    """One cross-validation of graphlet trees, the ant-motif SVM and the structure classifier."""
-    _cross_validate(job, plan_evaluation(job), MAIN_METHODS, regularise=False)
-
-
-def _cross_validate(job: Job, plan: Plan, methods: list[Method], regularise: bool) -> None:
+def add_evaluation(job: Job, plan: Plan, methods: list[Method], regularise: bool = False) -> None:
+    """The stage that cross-validates some methods, and explains their trees."""
     splits, targets = list(plan.splits.values()), plan.scorable
     outcomes: dict[Method, Any] = {method: {} for method in methods}
     explanations = {}

@@ -7,9 +7,10 @@ import numpy as np
 from distgraph.errors import DistgraphError, UsageError
 from distgraph.io.labels import read_column
 from distgraph.learn.scorecard import Target
-from distgraph.learn.splits import UNUSED, Split, deal_parts, hold_out_each
+from distgraph.learn.splits import UNUSED, Split, deal_splits, hold_out_each
 from distgraph.pipeline.job import Job
 from distgraph.seeds import generator
+from distgraph.wording import at_level, counted
 
 #: More distinct parts than this means that the column holds something else, such as ids.
 MOST_PARTS = 100
@@ -48,11 +49,13 @@ class Plan:
                     target.undivided
                 ),
             }
-            left_out = [f"{n:,} class{'es' * (n > 1)} {why}" for why, n in reasons.items() if n]
+            left_out = [f"{counted(n, 'class')} {why}" for why, n in reasons.items() if n]
             if left_out:
-                remarks.append(f"Scores{target.at_level} leave out {' and '.join(left_out)}.")
+                remarks.append(f"Scores{at_level(target.name)} leave out {' and '.join(left_out)}.")
             if not target.scorable:
-                remarks.append(f"There are not two classes to tell apart{target.at_level}.")
+                remarks.append(
+                    f"Nothing is scored{at_level(target.name)}, as that takes two classes."
+                )
         return remarks
 
 
@@ -74,14 +77,13 @@ def split_rows(
     if job.settings.splits and not holdout:
         return _given_splits(job, rows)
     labels = job.labels
-    strata = [values[rows] for values in (labels.extra | labels.levels).values()] if labels else []
+    strata = list((labels.extra | labels.levels).values()) if labels else []
     shares = np.array([holdout, 1 - holdout]) if holdout else np.ones(job.settings.folds)
     splits = {}
     for repeat in range(1, repeats + 1):
-        parts = np.full(len(job.ids), UNUSED)
         rng = generator(job.settings.seed, "splits", repeat)
-        parts[rows] = deal_parts(strata, job.groups[rows], shares, rng)
-        for number, split in enumerate(hold_out_each(parts)[: 1 if holdout else None], 1):
+        dealt = deal_splits(rows, strata, job.groups, shares, rng)
+        for number, split in enumerate(dealt[:1] if holdout else dealt, 1):
             splits[repeat, str(number)] = split
     return splits
 
@@ -96,7 +98,8 @@ def _given_splits(job: Job, rows: np.ndarray) -> dict[tuple[int, str], Split]:
             f"{MOST_PARTS} parts, not {len(names):,}"
         )
     if len(placed) < len(rows):
-        job.finding(f"Structures left out, with no part in --splits: {len(rows) - len(placed):,}.")
+        unplaced = counted(len(rows) - len(placed), "structure")
+        job.finding(f"The evaluation leaves out {unplaced} with no part in --splits.")
     parts = np.full(len(job.ids), UNUSED)
     parts[placed] = codes
     splits = list(zip(names.tolist(), hold_out_each(parts), strict=True))

@@ -1,58 +1,43 @@
 """The tables of an evaluation."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import numpy as np
 
+from distgraph.io.tables import Columns, stack
 from distgraph.learn.metrics import defined_mean
 from distgraph.learn.scorecard import Outcome, Scorecard, Target
 from distgraph.pipeline.evaluate_plan import Plan
 from distgraph.pipeline.job import Job
 from distgraph.settings.evaluation import Method
+from distgraph.wording import at_level
 
 Outcomes = Mapping[Method, Mapping[str, list[Outcome]]]
-Columns = dict[str, Any]
 
 _KEY = ("features", "classifier", "level")
 _SCORES = ("accuracy", "sensitivity", "specificity", "mauc", "training_mauc", "accuracy_sd")
 _PATTERNS = {"ant": "ant-motifs", "sequential": "sequential motifs", "subgraph": "subgraphs"}
 _CLASSIFIERS = {
-    "tree": "a decision tree",
-    "svm": "an SVM",
-    "bayes": "naive Bayes",
-    "neural": "a neural network",
+    "tree": "A decision tree",
+    "svm": "An SVM",
+    "bayes": "Naive Bayes",
+    "neural": "A neural network",
 }
-
-
-def stack(pieces: Iterable[Columns]) -> Columns:
-    """Join tables of the same columns, in which a single value stands for a column of it."""
-    columns: dict[str, list[Any]] = {}
-    for piece in pieces:
-        lists = {name: v.tolist() if isinstance(v, np.ndarray) else v for name, v in piece.items()}
-        rows = max((len(v) for v in lists.values() if isinstance(v, list | tuple)), default=1)
-        for name, values in lists.items():
-            whole = values if isinstance(values, list | tuple) else [values] * rows
-            columns.setdefault(name, []).extend(whole)
-    return columns
 
 
 def write_scores(job: Job, plan: Plan, outcomes: Outcomes) -> None:
     summary, cards = [], []
     for method, by_target in outcomes.items():
-        scores = []
+        scores = {}
         for target in plan.targets:
             key = dict(zip(_KEY, (*method, target.name), strict=True))
             card = Scorecard(target, by_target[target.name]) if target.name in by_target else None
             summary.append(key | _summarise(target, card))
             if card:
                 cards.append((key, card))
-                mauc = "" if np.isnan(card.mauc) else f" (mAUC {card.mauc:.3f})"
-                scores.append(f"{card.accuracy:.1%}{target.at_level}{mauc}")
+                scores[target.name] = card.accuracy
         if scores:
-            job.finding(
-                f"Of held-out structures, {_in_words(method)} rightly labels {', '.join(scores)}."
-            )
+            job.finding(_describe(method, scores))
     for remark in plan.remarks():
         job.finding(remark)
     job.table("evaluation", stack(summary))
@@ -68,9 +53,18 @@ def write_scores(job: Job, plan: Plan, outcomes: Outcomes) -> None:
     job.table("calibration", stack(key | card.calibration() for key, card in cards))
 
 
+def _describe(method: Method, accuracies: dict[str, float]) -> str:
+    (level, first), *finer = accuracies.items()
+    others = "".join(f", {accuracy:.1%} by {name}" for name, accuracy in finer)
+    return (
+        f"{_in_words(method)} is right for {first:.1%} of held-out structures"
+        f"{f' by {level}' if finer else at_level(level)}{others}."
+    )
+
+
 def _in_words(method: Method) -> str:
     if method.classifier == "match":
-        return "the structure classifier"
+        return "The structure classifier"
     patterns = _PATTERNS.get(method.features, method.features.replace("-", " "))
     return f"{_CLASSIFIERS[method.classifier]} on {patterns}"
 

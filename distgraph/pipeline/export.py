@@ -6,7 +6,6 @@ These tables grow too large for the client, so workers write them in parts, whic
 from __future__ import annotations
 
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +16,7 @@ import numpy as np
 
 from distgraph.graphlets.annotated import AnnotatedGraph
 from distgraph.io.store import Shard, key_of
-from distgraph.io.tables import Table, write_table
+from distgraph.io.tables import Table, write_pieces, write_table
 from distgraph.learn.features import Features
 from distgraph.learn.splits import Split
 from distgraph.pipeline.features import provide_features
@@ -25,12 +24,13 @@ from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
 from distgraph.pipeline.tasks import once
 from distgraph.settings.export import ExportSettings, GraphChoice, GraphsSettings
+from distgraph.wording import counted
 
 if TYPE_CHECKING:
     import networkx as nx
 
-_NODES_IN_A_PART = 64
-_CELLS_IN_A_PART = 2_000_000
+_NODES_IN_A_PIECE = 64
+_CELLS_IN_A_PIECE = 2_000_000
 _LONGEST_STEM = 180  # File systems take names of 255 bytes.
 
 
@@ -84,7 +84,7 @@ def _export_graphs(job: Job) -> None:
     with job.writing("graphs") as folder:
         folder.mkdir()
         written = _map_shards(job, "Writing graphs", _write_graphs, folder)
-    job.finding(f"Wrote {len(written):,} graphs as GraphML.")
+    job.finding(f"Wrote {counted(len(written), 'graph')} as GraphML.")
 
 
 def _write_graphs(shard: Shard, options: GraphChoice, folder: Path) -> list[str]:
@@ -103,33 +103,26 @@ def _file_stem(name: str) -> str:
 
 
 def _export_energies(job: Job) -> None:
-    with tempfile.TemporaryDirectory(dir=job.out / "store" / "scratch") as folder:
-        parts = sorted(_map_shards(job, "Writing energies", _write_energies, Path(folder)))
-        if not parts:
-            job.finding("No structure has an energy graph, for the reasons in structures.tsv.")
-        for table in {part[0] for part in parts}:
-            with job.writing(f"{table}.tsv") as path:
-                _join([Path(folder, _part_name(*p)) for p in parts if p[0] == table], path)
+    parts = sorted(_map_shards(job, "Writing energies", _write_energies, job.scratch))
+    for table in ("nodes", "energies") if parts else ():
+        with job.writing(f"{table}.tsv") as path:
+            _join([job.scratch / f"{table}-{row}" for row in parts], path)
 
 
-def _write_energies(shard: Shard, options: GraphChoice, folder: Path) -> list[tuple[str, int, int]]:
-    parts = []
+def _write_energies(shard: Shard, options: GraphChoice, folder: Path) -> list[int]:
+    """Write a part of each table for each structure that has a graph, and return their rows."""
+    rows = []
     for row, name, graph in _annotate(shard, options):
-        for table, number, columns in _energy_parts(graph):
-            ids = [name] * len(next(iter(columns.values())))
-            write_table({"id": ids, **columns}, folder / _part_name(table, row, number))
-            parts.append((table, row, number))
-    return parts
+        write_table(_with_id(name, graph.node_columns()), folder / f"nodes-{row}")
+        starts = range(0, len(graph.names) or 1, _NODES_IN_A_PIECE)
+        pairs = (graph.pair_columns(slice(start, start + _NODES_IN_A_PIECE)) for start in starts)
+        write_pieces((_with_id(name, piece) for piece in pairs), folder / f"energies-{row}")
+        rows.append(row)
+    return rows
 
 
-def _energy_parts(graph: AnnotatedGraph) -> Iterator[tuple[str, int, Table]]:
-    yield "nodes", 0, graph.node_columns()
-    for start in range(0, len(graph.names) or 1, _NODES_IN_A_PART):
-        yield "energies", start, graph.pair_columns(slice(start, start + _NODES_IN_A_PART))
-
-
-def _part_name(table: str, row: int, number: int) -> str:
-    return f"{table}-{row}-{number}"
+def _with_id(name: str, columns: Table) -> Table:
+    return {"id": [name] * len(next(iter(columns.values()))), **columns}
 
 
 def _join(parts: Sequence[Path], path: Path) -> None:
@@ -143,14 +136,15 @@ def _join(parts: Sequence[Path], path: Path) -> None:
 
 
 def _export_features(job: Job, kind: str) -> None:
-    everything = Split(np.arange(len(job.ids)), np.arange(0))
+    everything = Split.whole(np.arange(len(job.ids)))
     (features,) = provide_features(job, [everything], kind)
     sparse = job.settings.matrix_format == "mtx"
     with job.writing(f"features_{kind}{'' if sparse else '.tsv'}") as path:
         ids = once(job.ids)
         task = dask.delayed(_write_sparse if sparse else _write_dense)(features, ids, path)
         (columns,) = job.compute("Writing features", task)
-    job.finding(f"The matrix of {kind} features has {len(job.ids):,} rows and {columns:,} columns.")
+    shape = f"{counted(len(job.ids), 'row')} and {counted(columns, 'column')}"
+    job.finding(f"The matrix of `{kind}` features has {shape}.")
 
 
 def _write_sparse(features: Features, ids: list[str], folder: Path) -> int:
@@ -164,12 +158,10 @@ def _write_sparse(features: Features, ids: list[str], folder: Path) -> int:
 
 
 def _write_dense(features: Features, ids: list[str], path: Path) -> int:
-    step = _CELLS_IN_A_PART // (len(features.names) + 1) + 1
-    with tempfile.TemporaryDirectory(dir=path.parent / "store" / "scratch") as folder:
-        parts = [Path(folder, str(start)) for start in range(0, len(ids), step)]
-        for number, part in enumerate(parts):
-            rows = slice(number * step, (number + 1) * step)
-            counts = features.matrix[rows].toarray().astype(np.int64).T
-            write_table({"id": ids[rows], **dict(zip(features.names, counts, strict=True))}, part)
-        _join(parts, path)
+    def piece(rows: slice) -> Table:
+        counts = features.matrix[rows].toarray().astype(np.int64).T
+        return {"id": ids[rows], **dict(zip(features.names, counts, strict=True))}
+
+    step = _CELLS_IN_A_PIECE // (len(features.names) + 1) + 1
+    write_pieces((piece(slice(start, start + step)) for start in range(0, len(ids), step)), path)
     return len(features.names)

@@ -18,10 +18,10 @@ from distgraph.motifs.matching import Matcher
 from distgraph.motifs.notation import Motif, parse_motif
 from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
-from distgraph.pipeline.motifs_mining import summed
-from distgraph.pipeline.tasks import once
+from distgraph.pipeline.tasks import once, summed
 from distgraph.settings.graphs import GraphOptions
 from distgraph.settings.motifs import FindSettings
+from distgraph.wording import counted
 
 _HEADERS = ("motif", "graphlet", "pattern")
 
@@ -60,8 +60,8 @@ def find(
         columns = {name: [getattr(each, name) for each in found] for name in Found._fields}
         job.table("occurrences", columns)
         job.finding(
-            f"Occurrences: {len(found):,}, in {len(set(columns['id'])):,} of the "
-            f"{len(job.ids):,} structures."
+            f"Found {counted(len(found), 'occurrence')}, in {len(set(columns['id'])):,} of "
+            f"{counted(len(job.ids), 'structure')}."
         )
         if len(patterns) > 1 and (absent := len(patterns.keys() - columns["motif"])):
             job.finding(f"Of the {len(patterns):,} patterns, {absent:,} occur nowhere.")

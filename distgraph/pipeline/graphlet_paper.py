@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import quote
 
 import dask
 import numpy as np
@@ -11,9 +10,10 @@ from markupsafe import Markup
 
 from distgraph.graphlets.annotated import AnnotatedGraph
 from distgraph.io.store import Shard
+from distgraph.io.tables import Columns, stack
 from distgraph.learn.scorecard import Outcome, Scorecard, Target
 from distgraph.pipeline.evaluate_plan import Plan, plan_evaluation, split_rows
-from distgraph.pipeline.evaluate_tables import Columns, stack, write_scores
+from distgraph.pipeline.evaluate_tables import write_scores
 from distgraph.pipeline.evaluate_tasks import Learner, learning_tasks
 from distgraph.pipeline.graphlets import add_graphlets
 from distgraph.pipeline.graphlets_features import graphlet_features
@@ -24,7 +24,7 @@ from distgraph.pipeline.strings import add_string_predictors
 from distgraph.pipeline.tasks import once
 from distgraph.pipeline.trees import Explanation, explaining_tasks, write_trees
 from distgraph.report.drawings import draw_pattern, graph_svg
-from distgraph.report.figures import figures
+from distgraph.report.figures import figures, write_figures
 from distgraph.report.page import write_report
 from distgraph.report.rows import group_rows, read_rows
 from distgraph.report.svg import Drawing, label
@@ -52,13 +52,12 @@ def graphlet_paper(inputs: Inputs, *, out: PathLike | None = None, **options: An
         sizes = job.results.tables["graphlet_sizes"]
         counts = {name: sizes[name] for name in ("kind", "size", "found", "significant")}
         job.table("table1", counts | {"ratio": np.divide(sizes["significant"], sizes["found"])})
-        _add_table2(job, plan)
+        with job.stage("Selecting trees"):
+            _add_table2(job, plan)
         add_string_predictors(job)
         add_showcase(job)
         with job.writing("figures") as folder:
-            folder.mkdir()
-            for name, svg in _figures(job):
-                (folder / f"{quote(name, safe='')}.svg").write_text(svg, encoding="utf-8")
+            write_figures(dict(_figures(job)), folder)
         with job.writing("report.html") as path:
             write_report(job.results, path)
     return job.results

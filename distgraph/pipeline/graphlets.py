@@ -20,6 +20,7 @@ from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
 from distgraph.pipeline.tasks import bag_of, once
 from distgraph.settings.graphlets import GraphletOptions, GraphletsSettings
+from distgraph.wording import counted
 
 #: Paired entries that one task tests. It needs about 100 bytes for each.
 BLOCK_ENTRIES = 1_000_000
@@ -148,14 +149,14 @@ def _describe(tested: Significance, options: GraphletOptions, groups: int) -> st
         return "No structure has enough helices and strands for a graphlet of the sizes asked for."
     passed = {0: "none is", 1: "one is"}.get(significant, f"{significant:,} are")
     summary = (
-        f"Found {found:,} graphlet{'s' * (found != 1)}; "
+        f"Found {counted(found, 'graphlet')}; "
         f"{passed} significant (corrected p below {options.alpha:g}, "
         f"and at least {options.min_ratio:g} times as frequent as in random graphs)."
     )
     fewest = np.unique(stratum_of(tested.codes), return_counts=True)[1].min()
     if min(1, fewest * 2.0 ** (1 - groups)) >= options.alpha > 0:
         summary += (
-            f" None can be, with only {groups} group{'s' * (groups != 1)} of relatives: "
+            f" None can be, with only {counted(groups, 'group')} of relatives: "
             "the test needs more unrelated structures."
         )
     return summary

@@ -10,7 +10,7 @@ import numpy as np
 from dask.base import unpack_collections
 
 from distgraph.cluster.guard import Guard
-from distgraph.cluster.progress import show_progress
+from distgraph.cluster.progress import Update, show_progress
 from distgraph.cluster.runner import Runner, open_runner
 from distgraph.errors import DistgraphError, UsageError
 from distgraph.io.sources import Inputs, list_sources
@@ -25,6 +25,7 @@ from distgraph.pipeline.output import Output, PathLike, open_output
 from distgraph.pipeline.results import Results
 from distgraph.pipeline.tasks import bag_of
 from distgraph.settings.common import Common
+from distgraph.wording import counted
 
 __all__ = ["Inputs", "Job", "PathLike", "Results"]
 
@@ -47,6 +48,7 @@ class Job(Output):
         self._runner = runner
         self._guard = Guard(store.scratch, settings.timeout if runner.remote else None)
         self._ensured: set[str] = set()
+        self._progress: Update | None = None
 
     @classmethod
     @contextmanager
@@ -103,9 +105,11 @@ class Job(Output):
             self.finding(f"{message}.")
         return labels
 
-    def require_labels(self) -> Labels:
+    def require_labels(self, user: str | None = None) -> Labels:
         if self.labels is None:
-            raise UsageError(f"{self.results.command} needs --labels, a table of id and label")
+            raise UsageError(
+                f"{user or self.results.command} needs --labels, a table of id and label"
+            )
         return self.labels
 
     @cached_property
@@ -130,8 +134,14 @@ class Job(Output):
         """Build what the store lacks of a layer, and note the structures that it leaves out."""
         if layer.file_name not in self._ensured:
             tasks = self.bag().map(ensure_layer, layer, self._guard).flatten()
-            for row, note in self.compute(f"Computing {layer.name}", tasks)[0]:
+            (left_out,) = self.compute(f"Computing {layer.name}", tasks)
+            for row, note in left_out:
                 self.collection.add_note(row, note)
+            if left_out:
+                self.finding(
+                    f"There are no {layer.name} for {counted(len(left_out), 'structure')}, "
+                    "for the reasons in structures.tsv."
+                )
             self.table("structures", self.collection.table())
             self._ensured.add(layer.file_name)
 
@@ -143,9 +153,21 @@ class Job(Output):
         """Compute Dask collections, and leave their results with the workers."""
         return self._run(label, collections, keep=True)
 
+    @contextmanager
+    def stage(self, label: str) -> Iterator[Update]:
+        """Time and show all the computations in a block as one."""
+        if self._progress:
+            yield self._progress
+            return
+        try:
+            with self.timed(label), show_progress(label) as self._progress:
+                yield self._progress
+        finally:
+            self._progress = None
+
     def _run(self, label: str, nested: tuple[Any, ...], keep: bool) -> tuple[Any, ...]:
         collections, repack = unpack_collections(*nested)
-        with self.timed(label), show_progress(label) as update:
+        with self.stage(label) as update:
             return repack(self._runner.run(tuple(collections), keep, update, self._guard.deaths))
 
     def _begin(self, collection: Collection) -> None:
@@ -163,8 +185,11 @@ class Job(Output):
         counts = collection.counts()
         others = " and ".join(f"{counts[s]:,} {s}" for s in ("skipped", "failed") if counts[s])
         self.finding(
-            f"Read {counts['ok']:,} structure{'s' * (counts['ok'] != 1)}"
+            f"Read {counted(counts['ok'], 'structure')}"
             + (f"; {others}, for the reasons in structures.tsv." if others else ".")
         )
-        if getattr(self.settings, "labels", None) is not None:
-            _ = self.labels  # A bad label file should stop the job now, not after the long stages.
+        # Labels that are bad, or missing where an option needs them, should stop the job now.
+        if any(getattr(self.settings, name, None) for name in ("names", "targets")):
+            self.require_labels("--names or --targets")
+        elif getattr(self.settings, "labels", None) is not None:
+            self.require_labels()

@@ -6,6 +6,7 @@ from typing import Any
 import dask
 import numpy as np
 
+from distgraph.io.tables import Columns
 from distgraph.motifs.catalogue import Catalogue
 from distgraph.motifs.populations import LEAST_CLASS_SUPPORT, Populations, least_support
 from distgraph.motifs.subgraphs import Subgraphs, mine_subgraphs, require_miner
@@ -18,15 +19,10 @@ from distgraph.pipeline.motifs_mining import (
     mine_each,
     mining_level,
 )
-from distgraph.pipeline.motifs_tables import (
-    Columns,
-    Contrast,
-    by_support,
-    class_tables,
-    plain_table,
-)
+from distgraph.pipeline.motifs_tables import Contrast, by_support, class_tables, plain_table
 from distgraph.pipeline.tasks import once
 from distgraph.settings.motifs import POOLED, MotifOptions, MotifsSettings
+from distgraph.wording import at_level, counted
 
 _IF_NONE = "Try a lower --min-support or a coarser --alphabet."
 
@@ -59,7 +55,8 @@ def add_motifs(job: Job, kind: str = "ant", floor: int = 2) -> None:
     level = mining_level(job, options)
     populations = choose_populations(job, rows, options, floor)
     blocks = load_blocks(job, rows, kind, options, job.groups)
-    (growth,) = mine_each(job, blocks, [populations], options)
+    with job.stage("Mining motifs"):
+        (growth,) = mine_each(job, blocks, [populations], options)
     catalogue = dask.delayed(Catalogue.of)(growth)
     plain = plain_table(blocks, catalogue, job.groups)
     if level:
@@ -106,7 +103,7 @@ def _motifs_are(count: int) -> str:
 
 def _report_supports(job: Job, table: Columns, least: int) -> None:
     count = len(table["motif"])
-    text = f"{_motifs_are(count)} in at least {least:,} of the {len(job.ids):,} structures."
+    text = f"{_motifs_are(count)} in at least {least:,} of {counted(len(job.ids), 'structure')}."
     if least > len(job.ids):
         job.finding("There are no shared motifs, as it takes two structures to share one.")
     elif count:
@@ -120,8 +117,8 @@ def _report_classes_left_out(job: Job, level: str, populations: Populations) -> 
     sizes = np.unique(labels[labels != ""], return_counts=True)[1]
     if populations.labels is None:
         job.finding(
-            f"No class{_at(level)} has {LEAST_CLASS_SUPPORT} members, so motifs are mined from all "
-            "structures together."
+            f"No class{at_level(level)} has {LEAST_CLASS_SUPPORT} members, so motifs are mined "
+            "from all structures together."
         )
         return
     small = int((sizes < LEAST_CLASS_SUPPORT).sum())
@@ -130,21 +127,21 @@ def _report_classes_left_out(job: Job, level: str, populations: Populations) -> 
         "beyond the limit of --motif-classes": len(sizes) - small - len(populations.labels),
     }
     if left_out := [f"{count:,} {reason}" for reason, count in reasons.items() if count]:
-        job.finding(f"Not all classes{_at(level)} are mined for motifs: {', '.join(left_out)}.")
-
-
-def _at(level: str) -> str:
-    return "" if level == "label" else f" at the {level} level"
+        job.finding(
+            f"Not all classes{at_level(level)} are mined for motifs: {', '.join(left_out)}."
+        )
 
 
 def _report_tests(job: Job, level: str, table: Columns, contrast: Contrast) -> None:
     count, significant = len(table["motif"]), int(table["significant"].sum())
-    text = f"{_motifs_are(count)} common within a class{_at(level)}"
+    text = f"{_motifs_are(count)} common within a class{at_level(level)}"
     groups, labelled = contrast.tested.sum(), contrast.labelled.sum()
     if not count:
         job.finding(f"{text}. {_IF_NONE}")
         return
-    if significant:
+    if groups == contrast.class_groups.max():
+        text += ", but there is no unrelated structure outside it to test against."
+    elif significant:
         text += f", {significant:,} of them significantly more so than outside it."
     else:
         text += ", but none significantly more so than outside it."

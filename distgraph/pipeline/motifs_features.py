@@ -19,9 +19,8 @@ from distgraph.pipeline.motifs_mining import (
     load_blocks,
     load_traces,
     mine_each,
-    summed,
 )
-from distgraph.pipeline.tasks import once
+from distgraph.pipeline.tasks import once, summed
 from distgraph.settings.motifs import MotifOptions
 
 #: The most ones in the training rows of a matrix. Beyond it, the least telling motifs give way.
@@ -36,18 +35,10 @@ def motif_features(
     rows = np.unique(np.concatenate([part for split in splits for part in split]))
     if kind == "subgraph":
         return _subgraph_features(job, rows, splits, options)
-    blocks = load_blocks(job, rows, kind, options)
-    tasks = [choose_populations(job, split.train, options, floor=2) for split in splits]
-    chosen = []
-    for split, task, growth in zip(
-        splits, tasks, mine_each(job, blocks, tasks, options), strict=True
-    ):
-        catalogue = dask.delayed(Catalogue.of)(growth)
-        training = once(np.isin(np.arange(len(job.ids)), split.train))
-        supports = summed(_count, blocks, [catalogue, training])
-        chosen.append(dask.delayed(_choose)(catalogue, supports, once(task), len(split.train)))
-    (chosen,) = job.persist("Choosing motifs", chosen)
-    (dropped,) = job.compute("Choosing motifs", [dask.delayed(_dropped)(each) for each in chosen])
+    with job.stage(f"Choosing {kind} motifs as features"):
+        blocks = load_blocks(job, rows, kind, options)
+        (chosen,) = job.persist("Choosing motifs", _choice_tasks(job, blocks, splits, options))
+        (dropped,) = job.compute("Choosing motifs", list(map(dask.delayed(_dropped), chosen)))
     if any(dropped):
         job.finding(
             f"To keep a matrix of {kind} motifs under {MOST_ENTRIES:,} entries, up to "
@@ -57,6 +48,21 @@ def motif_features(
     return [
         dask.delayed(_assemble)(*each, len(job.ids)) for each in zip(parts, chosen, strict=True)
     ]
+
+
+def _choice_tasks(
+    job: Job, blocks: list[Delayed], splits: Sequence[Split], options: MotifOptions
+) -> list[Delayed]:
+    """The `Choice` of each split, mined and counted in its training part."""
+    populations = [choose_populations(job, split.train, options, floor=2) for split in splits]
+    growths = mine_each(job, blocks, populations, options)
+    tasks = []
+    for split, own, growth in zip(splits, populations, growths, strict=True):
+        catalogue = dask.delayed(Catalogue.of)(growth)
+        training = once(np.isin(np.arange(len(job.ids)), split.train))
+        supports = summed(_count, blocks, [catalogue, training])
+        tasks.append(dask.delayed(_choose)(catalogue, supports, once(own), len(split.train)))
+    return tasks
 
 
 def _count(block: Positions, shared: tuple[Catalogue, np.ndarray]) -> np.ndarray:
@@ -84,9 +90,7 @@ def _dropped(choice: Choice) -> int:
 
 def _presence(block: Positions, choice: Choice) -> tuple[np.ndarray, sparse.csr_array]:
     catalogue, columns = choice
-    indices, pointers = catalogue.tree.presence(block, catalogue.nodes[columns])
-    stored = np.ones(len(indices), np.uint8), indices, pointers.astype(np.int32)
-    return block.rows, sparse.csr_array(stored, (len(block.rows), len(columns)))
+    return block.rows, catalogue.presence(block, columns)
 
 
 def _assemble(

@@ -3,12 +3,12 @@
 import dask
 import numpy as np
 
+from distgraph.io.tables import Columns, take
 from distgraph.motifs.matching import Matcher
 from distgraph.motifs.notation import parse_motif
 from distgraph.motifs.populations import Populations
 from distgraph.pipeline.job import Job
 from distgraph.pipeline.motifs_mining import load_traces
-from distgraph.pipeline.motifs_tables import Columns, take
 from distgraph.pipeline.tasks import once
 from distgraph.structure.protein import Trace
 

@@ -1,8 +1,7 @@
 """Mining on the workers: they hold blocks of positions, and only counts are brought together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
-from typing import Any
 
 import dask
 import numpy as np
@@ -15,7 +14,7 @@ from distgraph.motifs.mining import Growth
 from distgraph.motifs.populations import Populations
 from distgraph.motifs.positions import Positions
 from distgraph.pipeline.job import Job
-from distgraph.pipeline.tasks import once
+from distgraph.pipeline.tasks import once, summed
 from distgraph.settings.base import suggest
 from distgraph.settings.motifs import POOLED, SIZE_CEILING, MotifOptions
 from distgraph.structure.protein import Trace
@@ -25,7 +24,6 @@ BLOCK_STRUCTURES = 1024
 _MOST_BLOCKS = 32
 #: Sizes that one graph grows, before the client asks whether any candidate is left.
 _SIZES_IN_A_ROUND = 8
-_SUMMED_AT_ONCE = 4
 
 
 def load_blocks(
@@ -74,15 +72,6 @@ def _traces(shard: Shard) -> dict[int, Trace]:
 def _in_order(parts: list[dict[int, Trace]]) -> list[Trace]:
     traces = {row: trace for part in parts for row, trace in part.items()}
     return [traces[row] for row in sorted(traces)]
-
-
-def summed(count: Callable[[Any, Any], Any], blocks: Sequence[Delayed], shared: Any) -> Delayed:
-    """The sum over the blocks of `count(block, shared)`, in a fixed order."""
-    terms = [dask.delayed(count)(block, shared) for block in blocks]
-    while len(terms) > 1:
-        starts = range(0, len(terms), _SUMMED_AT_ONCE)
-        terms = [dask.delayed(sum)(terms[start : start + _SUMMED_AT_ONCE]) for start in starts]
-    return terms[0]
 
 
 def mining_level(job: Job, options: MotifOptions) -> str | None:

@@ -10,20 +10,21 @@ import dask
 import numpy as np
 
 from distgraph.errors import DistgraphError, UsageError
+from distgraph.io.tables import Columns, stack
 from distgraph.learn.labels import Labels
 from distgraph.learn.scorecard import Scorecard, Target
-from distgraph.learn.splits import UNUSED, Split, deal_parts, hold_out_each
+from distgraph.learn.splits import Split, deal_splits
 from distgraph.motifs.alphabet import make_alphabet
 from distgraph.motifs.mining import mine
 from distgraph.motifs.populations import least_support
 from distgraph.motifs.positions import Positions
 from distgraph.motifs.subgraphs import mine_subgraphs, require_miner
-from distgraph.pipeline.evaluate_tables import Columns, stack
 from distgraph.pipeline.evaluate_tasks import Learner, learning_tasks
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
 from distgraph.pipeline.motifs_features import motif_features
 from distgraph.pipeline.motifs_mining import load_traces
 from distgraph.pipeline.tasks import once
+from distgraph.report.figures import write_figures
 from distgraph.seeds import generator
 from distgraph.settings.base import Sizes
 from distgraph.settings.motifs import POOLED, AntMotifPaperSettings, MotifOptions
@@ -35,7 +36,7 @@ SUPPORTS = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
 
 
 def ant_motif_paper(inputs: Inputs, *, out: PathLike | None = None, **options: Any) -> Results:
-    """Rerun the ant-motif paper: `results.sets`, `.table2`, `.accuracy` and `.runtime`.
+    """Rerun the ant-motif paper: `results.sets`, `.table2`, `.accuracy`, `.runtime`, `figures/`.
 
     The paper's own settings are in the job file `jobs/ant-motif-paper.toml`.
     """
@@ -44,21 +45,26 @@ def ant_motif_paper(inputs: Inputs, *, out: PathLike | None = None, **options: A
         require_miner()
     with Job.open("ant-motif-paper", inputs, out, settings) as job:
         labels, ids = job.require_labels(), np.array(job.ids)
-        sets = {name: draw_set(labels, name, settings.seed) for name in settings.families}
+        sets = {name: _draw_set(labels, name, settings.seed) for name in settings.families}
         members = (
             {"set": name, "id": ids[sides != ""], "label": sides[sides != ""]}
             for name, sides in sets.items()
         )
         job.table("sets", stack(members))
-        job.table("table2", stack(row for each in sets.items() for row in _count(job, *each)))
-        job.table("accuracy", stack(row for each in sets.items() for row in _score(job, *each)))
+        with job.stage("Counting motifs"):
+            job.table("table2", stack(row for each in sets.items() for row in _count(job, *each)))
+        with job.stage("Cross-validating"):
+            job.table("accuracy", stack(row for each in sets.items() for row in _score(job, *each)))
         everything = np.flatnonzero(np.any([sides != "" for sides in sets.values()], axis=0))
-        job.table("runtime", stack(_sweep(job, everything)))
+        with job.stage("Timing miners"):
+            job.table("runtime", stack(_sweep(job, everything)))
+        with job.writing("figures") as folder:
+            write_figures(job.results.figures(), folder)
         _summarise(job)
     return job.results
 
 
-def draw_set(labels: Labels, family: str, seed: int) -> np.ndarray:
+def _draw_set(labels: Labels, family: str, seed: int) -> np.ndarray:
     """For each row FAMILY, OTHER or nothing: a whole family, and as many labelled outsiders."""
     inside = np.any([level == family for level in labels.targets.values()], axis=0)
     outsiders = np.flatnonzero(labels.labelled & ~inside)
@@ -72,16 +78,11 @@ def draw_set(labels: Labels, family: str, seed: int) -> np.ndarray:
     return sides
 
 
-def repeated_splits(
-    sides: np.ndarray, groups: np.ndarray, settings: AntMotifPaperSettings
-) -> list[Split]:
-    rows, splits = np.flatnonzero(sides != ""), []
-    for repeat in range(settings.repeats):
-        parts = np.full(len(sides), UNUSED)
-        rng = generator(settings.seed, "splits", repeat)
-        parts[rows] = deal_parts([sides[rows]], groups[rows], np.ones(settings.folds), rng)
-        splits += hold_out_each(parts)
-    return splits
+def _repeated_splits(job: Job, sides: np.ndarray) -> Iterator[Split]:
+    rows, shares = np.flatnonzero(sides != ""), np.ones(job.settings.folds)
+    for repeat in range(job.settings.repeats):
+        rng = generator(job.settings.seed, "splits", repeat)
+        yield from deal_splits(rows, [sides], job.groups, shares, rng)
 
 
 def _variants(settings: AntMotifPaperSettings) -> Iterator[tuple[str, MotifOptions]]:
@@ -109,7 +110,7 @@ def _count(job: Job, name: str, sides: np.ndarray) -> Iterator[Columns]:
 
 
 def _score(job: Job, name: str, sides: np.ndarray) -> Iterator[Columns]:
-    splits = repeated_splits(sides, job.groups, job.settings)
+    splits = list(_repeated_splits(job, sides))
     target = Target.of(name, sides, splits, min_class=1)
     if not target.scorable:
         raise DistgraphError(f"the set {name} cannot be split; see --groups")

@@ -6,24 +6,18 @@ import dask
 import numpy as np
 from dask.delayed import Delayed
 
+from distgraph.io.tables import Columns, take
 from distgraph.learn.enrichment import enrichment, fisher_p, weighted_bonferroni
 from distgraph.motifs.catalogue import Catalogue
 from distgraph.motifs.forest import ABSENT
 from distgraph.motifs.populations import Populations
 from distgraph.motifs.positions import Positions
-from distgraph.pipeline.motifs_mining import summed
-from distgraph.pipeline.tasks import once
+from distgraph.pipeline.tasks import once, summed
 from distgraph.settings.motifs import SIZE_CEILING, MotifOptions
-
-Columns = dict[str, np.ndarray]
 
 ALPHA = 0.05
 #: With no more classes than this, each gets a column of supports.
 _MOST_CLASS_COLUMNS = 30
-
-
-def take(table: Columns, places: np.ndarray) -> Columns:
-    return {name: column[places] for name, column in table.items()}
 
 
 def by_support(table: Columns) -> Columns:

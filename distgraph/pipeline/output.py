@@ -64,12 +64,29 @@ class Output:
         timings = self.results.timings
         timings[label] = timings.get(label, 0) + time.perf_counter() - started
 
+    def _find_leftovers(self) -> list[str]:
+        """What earlier commands wrote in this folder, and this one does not replace."""
+        try:
+            record = json.loads((self.out / "run.json").read_bytes())
+            earlier = {*record["files"], *record["leftovers"]}
+        except (OSError, ValueError, KeyError, TypeError):
+            return []
+        return sorted(earlier.intersection(p.name for p in self.out.iterdir()) - self._names())
+
+    def _names(self) -> set[str]:
+        return {*self.results.files, *(f"{name}.tsv" for name in self.results.tables), "run.json"}
+
     def _write(self) -> None:
+        if leftovers := self._find_leftovers():
+            self.finding(
+                f"Left by an earlier command, and no part of these results: {', '.join(leftovers)}."
+            )
+        listed = {"files": sorted(self._names()), "leftovers": leftovers}
         with ExitStack() as files:
             record = files.enter_context(self.writing("run.json"))
             for name, table in reversed(self.results.tables.items()):
                 write_table(table, files.enter_context(self.writing(f"{name}.tsv")))
-            record.write_text(json.dumps(_describe_run(self.results), indent=2) + "\n")
+            record.write_text(json.dumps(_describe_run(self.results) | listed, indent=2) + "\n")
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
 from distgraph.settings.graphs import GraphOptions, PrepareSettings
 from distgraph.structure.elements import HELIX
+from distgraph.wording import counted
 
 _COLUMNS = ("id", "helices", "strands", "sheets", "nodes", "edges", "secondary_structure")
 
@@ -28,8 +29,8 @@ def prepare(inputs: Inputs, *, out: PathLike | None = None, **options: Any) -> R
         job.table("graphs", table)
         if rows:
             job.finding(
-                f"{len(rows):,} of {len(job.ids):,} structures have an energy graph, with a median "
-                f"of {np.median(table['nodes']):g} nodes and {np.median(table['edges']):g} edges."
+                f"Built {counted(len(rows), 'energy graph')}, with a median of "
+                f"{np.median(table['nodes']):g} nodes and {np.median(table['edges']):g} edges."
             )
     return job.results
 

@@ -65,4 +65,6 @@ class Results:
         return str(self.out)
 
     def __repr__(self) -> str:
-        return "\n".join([f"Results of {self.command}: {', '.join(self._table_names())}", *self.findings])
+        return "\n".join(
+            [f"Results of {self.command}: {', '.join(self._table_names())}", *self.findings]
+        )

@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from distgraph.classifier.profile import FEWEST_RESIDUES, MOST_RESIDUES
 from distgraph.pipeline.evaluate import add_evaluation
+from distgraph.pipeline.evaluate_plan import Plan, plan_evaluation
 from distgraph.pipeline.graphlets import add_graphlets
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
 from distgraph.pipeline.motifs import add_motifs
@@ -11,9 +13,12 @@ from distgraph.pipeline.motifs_mining import mining_level
 from distgraph.pipeline.showcase import add_showcase
 from distgraph.pipeline.train import add_model
 from distgraph.report.page import write_report
+from distgraph.settings.evaluation import Method
 from distgraph.settings.run import RunSettings
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+
+_PATTERN_METHODS = [Method("graphlets", "tree"), Method("ant", "svm")]
 
 
 def run(inputs: Inputs, *, out: PathLike | None = None, **options: Any) -> Results:
@@ -23,16 +28,33 @@ def run(inputs: Inputs, *, out: PathLike | None = None, **options: Any) -> Resul
     The main tables are `results.graphlets`, `results.motifs` and `results.evaluation`.
     """
     with Job.open("run", inputs, out, RunSettings.of(options)) as job:
-        mining_level(job, job.settings)  # A mistyped level should fail before the long stages.
+        # A mistyped level or splits file should fail before the long stages.
+        mining_level(job, job.settings)
+        if job.settings.splits:
+            job.require_labels("--splits")
+        plan = plan_evaluation(job) if job.labels else None
         add_graphlets(job)
         add_motifs(job)
-        if job.labels is not None:
-            add_evaluation(job)
-            add_model(job)
+        if plan:
+            _add_classifiers(job, plan)
         add_showcase(job)
         with job.timed("Writing the report"), job.writing("report.html") as path:
             write_report(job.results, path)
     return job.results
+
+
+def _add_classifiers(job: Job, plan: Plan) -> None:
+    lengths = job.lengths[job.require_labels().labelled]
+    if ((lengths >= FEWEST_RESIDUES) & (lengths <= MOST_RESIDUES)).any():
+        add_evaluation(job, plan, [*_PATTERN_METHODS, Method("shape", "match")])
+        with job.stage("Training the classifier"):
+            add_model(job)
+    else:
+        add_evaluation(job, plan, _PATTERN_METHODS)
+        job.finding(
+            f"There is no model, as that takes labelled structures of {FEWEST_RESIDUES} to "
+            f"{MOST_RESIDUES:,} residues."
+        )
 
 
 def demo(*, out: PathLike | None = None, **options: Any) -> Results:

@@ -9,12 +9,12 @@ import numpy as np
 from distgraph.errors import DistgraphError
 from distgraph.graphlets.notation import Graphlet
 from distgraph.io.store import Shard
+from distgraph.io.tables import Columns, stack
 from distgraph.learn.detectors import Detectors, learn_plain, learn_weighted
 from distgraph.learn.features import Features
 from distgraph.learn.metrics import matthews, ratio
 from distgraph.learn.splits import Split
 from distgraph.pipeline.evaluate_plan import split_rows
-from distgraph.pipeline.evaluate_tables import Columns, stack
 from distgraph.pipeline.graphlets_features import graphlet_features
 from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Inputs, Job, PathLike, Results
@@ -23,7 +23,6 @@ from distgraph.pipeline.tasks import once
 from distgraph.seeds import generator
 from distgraph.settings.graphlets import GraphletOptions
 from distgraph.settings.strings import TrainStringsSettings
-from distgraph.structure.elements import Elements
 from distgraph.structure.string_features import (
     COUNT_FEATURES,
     QUORUM,
@@ -112,14 +111,14 @@ def _gather(job: Job) -> tuple[Any, np.ndarray, list[str]]:
         job.finding(f"The string predictors learn from a sample of {len(rows):,} structures.")
     (features,) = graphlet_features(job, [Split.whole(rows)], options)
     strings = [dask.delayed(_describe)(shard, once(options)) for shard in job.select(rows)]
-    (examples,) = job.persist(
-        "Describing strings", dask.delayed(_join)(strings, features, job.settings.graphlet_support)
-    )
-    return examples, *job.compute("Describing strings", examples.rows, examples.graphlets)
+    joined = dask.delayed(_join)(strings, features, job.settings.graphlet_support)
+    with job.stage("Describing strings"):
+        (examples,) = job.persist("Describing strings", joined)
+        return examples, *job.compute("Describing strings", examples.rows, examples.graphlets)
 
 
 def _describe(shard: Shard, options: GraphletOptions) -> tuple[np.ndarray, np.ndarray]:
-    loaded = shard.load(replace(energy_layer(options), kind=Elements))  # type: ignore[arg-type]
+    loaded = shard.load(energy_layer(options))
     usable = np.array([each is not None for each in loaded])
     return shard.rows[usable], string_features([e.string for e in loaded if e is not None])
 

@@ -15,6 +15,7 @@ from distgraph.pipeline.strings_model import StringPredictors
 from distgraph.pipeline.strings_reading import Strings, read_strings
 from distgraph.settings.strings import PredictGraphletsSettings
 from distgraph.structure.string_features import find_segments, string_features
+from distgraph.wording import counted
 
 CONSTRAINTS_VERSION = 1
 _BATCH = 2_000
@@ -46,8 +47,8 @@ def predict_graphlets(
         with output.writing("constraints.json") as path, path.open("w") as file:
             json.dump(_constraints(predictors, read, calls), file)
         output.finding(
-            f"Predicted {sum(map(len, calls.values())):,} graphlets for {len(read):,} "
-            f"string{'s' * (len(read) != 1)}"
+            f"Predicted {counted(sum(map(len, calls.values())), 'graphlet')} "
+            f"for {counted(len(read), 'string')}"
             + (f"; {len(failures):,} failed, for the reasons in strings.tsv." if failures else ".")
         )
     return output.results

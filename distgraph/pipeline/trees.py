@@ -11,12 +11,13 @@ from dask.delayed import Delayed
 from distgraph.graphlets.notation import Graphlet, is_graphlet
 from distgraph.graphlets.occurrences import locate_graphlet
 from distgraph.io.store import Shard
+from distgraph.io.tables import Columns, stack
 from distgraph.learn.features import Features
 from distgraph.learn.scorecard import Target
 from distgraph.learn.telling import Telling, telling_patterns
 from distgraph.learn.tree import Tree
 from distgraph.pipeline.evaluate_plan import Plan
-from distgraph.pipeline.evaluate_tables import Columns, named, stack
+from distgraph.pipeline.evaluate_tables import named
 from distgraph.pipeline.evaluate_tasks import Learner
 from distgraph.pipeline.graphs import energy_layer
 from distgraph.pipeline.job import Job

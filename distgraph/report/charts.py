@@ -1,7 +1,7 @@
 """Charts of tests and scores."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import cycle
 from math import ceil, floor, sqrt
 
@@ -9,6 +9,7 @@ import numpy as np
 from markupsafe import Markup
 
 from distgraph.io.tables import Table
+from distgraph.report.plot import SHARES, SIDE, Plot, Ticks, powers_of_ten
 from distgraph.report.rows import Row
 from distgraph.report.svg import (
     ACCENT,
@@ -30,41 +31,16 @@ from distgraph.report.svg import (
 #: The confusion matrix shows this many classes, the largest.
 MOST_CONFUSED = 30
 
-_SIDE, _LEFT, _TOP, _BOTTOM = 290, 58, 12, 46
 _CHAIN_WIDTH = 460
 _CELL, _LABEL_LENGTH, _LETTER_WIDTH = 22, 22, 6.4
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-class _SquarePlot:
+def _square_plot(ticks: Ticks, x_title: str, y_title: str) -> Plot:
     """Two axes of the same range, and the diagonal on which they agree."""
-
-    def __init__(self, ticks: Mapping[float, str], x_title: str, y_title: str) -> None:
-        self.low, self.high = min(ticks), max(ticks)
-        right, bottom = _LEFT + _SIDE, _TOP + _SIDE
-        self.parts = [
-            label(_LEFT + _SIDE / 2, bottom + 36, x_title),
-            label(-_TOP - _SIDE / 2, 9, y_title, transform="rotate(-90)"),
-        ]
-        for value, text in ticks.items():
-            x, y = self.place(value, value)
-            self.parts += [
-                line(x, _TOP, x, bottom, stroke=WASH),
-                line(_LEFT, y, right, y, stroke=WASH),
-                label(x, bottom + 15, text, fill=MUTED, font_size=11),
-                label(_LEFT - 8, y, text, "end", fill=MUTED, font_size=11),
-            ]
-        self.parts += [
-            tag("path", d=f"M{_LEFT} {_TOP}V{bottom}H{right}", fill="none", stroke=RULE),
-            line(_LEFT, bottom, right, _TOP, stroke=MUTED, stroke_dasharray="4 4"),
-        ]
-
-    def place(self, x: float, y: float) -> tuple[float, float]:
-        scale = _SIDE / (self.high - self.low)
-        return _LEFT + (x - self.low) * scale, _TOP + (self.high - y) * scale
-
-    def svg(self, title: str) -> Markup:
-        return Drawing(_LEFT + _SIDE + 20, _TOP + _SIDE + _BOTTOM, self.parts).svg(title)
+    plot = Plot(ticks, ticks, x_title, y_title)
+    ends = (*plot.place(min(ticks), min(ticks)), *plot.place(max(ticks), max(ticks)))
+    plot.parts.append(line(*ends, stroke=MUTED, stroke_dasharray="4 4"))
+    return plot
 
 
 def null_chart(graphlets: Table) -> Markup:
@@ -74,10 +50,8 @@ def null_chart(graphlets: Table) -> Markup:
     never, highest = floor(np.nanmin(logs)) - 1, ceil(np.nanmax(logs))
     step = 1 + (highest - never) // 8
     never -= (never - highest) % step
-    ticks: dict[float, str] = {
-        power: "10" + str(power).translate(_SUPERSCRIPTS) for power in range(highest, never, -step)
-    }
-    plot = _SquarePlot(
+    ticks = powers_of_ten(range(highest, never, -step))
+    plot = _square_plot(
         ticks | {never: "0"}, "Frequency in random graphs", "Frequency in structures"
     )
     spots = np.rint(plot.place(*np.nan_to_num(logs, nan=never))).astype(int).T
@@ -91,11 +65,9 @@ def null_chart(graphlets: Table) -> Markup:
 
 
 def calibration_chart(bands: Sequence[Row]) -> Markup:
-    ticks = {step / 4: f"{step / 4:.0%}" for step in range(5)}
-    plot = _SquarePlot(ticks, "Confidence", "Share of right answers")
+    plot = _square_plot(SHARES, "Confidence", "Share of right answers")
     points = [plot.place(band["confidence"], band["accuracy"]) for band in bands]
-    path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
-    plot.parts.append(tag("polyline", points=path, fill="none", stroke=blend(ACCENT, 0.4)))
+    plot.join(points, blend(ACCENT, 0.4))
     most = max(band["count"] for band in bands)
     for band, (x, y) in zip(bands, points, strict=True):
         tip = tag("title", f"{band['accuracy']:.0%} of {band['count']:,} answers are right")
@@ -114,12 +86,11 @@ def confusion_chart(cells: Sequence[Row]) -> Markup:
     counts: Counter[tuple[int, int]] = Counter()
     for cell in cells:
         if cell["label"] in places:
-            counts[places[cell["label"]], places.get(cell["predicted"], len(classes))] += cell[
-                "count"
-            ]
+            column = places.get(cell["predicted"], len(classes))
+            counts[places[cell["label"]], column] += cell["count"]
     answers = classes + ["other"] * any(column == len(classes) for _, column in counts)
 
-    side = min(max(_CELL, _SIDE // len(answers)), 3 * _CELL)
+    side = min(max(_CELL, SIDE // len(answers)), 3 * _CELL)
     grid = _Grid(classes, answers, side, "True class", "Answer")
     for (row, column), count in sorted(counts.items()):
         strength = 0.12 + 0.88 * count / sizes[classes[row]]
@@ -132,7 +103,7 @@ def confusion_chart(cells: Sequence[Row]) -> Markup:
 
 def energy_chart(names: Sequence[str], energies: Sequence[Sequence[float]]) -> Markup:
     """The interaction matrix, in kcal/mol. Darker is stronger; red repels."""
-    grid = _Grid(names, names, min(max(14, _SIDE // len(names)), 2 * _CELL), "", "")
+    grid = _Grid(names, names, min(max(14, SIDE // len(names)), 2 * _CELL), "", "")
     strongest = max(abs(energy) for row in energies for energy in row)
     for a, row in enumerate(energies):
         for b, energy in enumerate(row):

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from markupsafe import Markup
 
 from distgraph.report import charts
 from distgraph.report.drawings import graph_svg
+from distgraph.report.motif_charts import accuracy_chart, runtime_chart
 from distgraph.report.rows import group_rows, length, read_rows
 from distgraph.report.trees import tree_chart
 from distgraph.report.verdicts import Verdicts
@@ -27,6 +30,12 @@ def figures(results: Results) -> dict[str, Markup]:
     if "classify" in results.details:
         return Verdicts(results).figures
     return {"-".join(name): svg for name, svg in _draw(results)}
+
+
+def write_figures(drawn: Mapping[str, str], folder: Path) -> None:
+    folder.mkdir()
+    for name, svg in drawn.items():
+        (folder / f"{quote(name, safe='')}.svg").write_text(svg, encoding="utf-8")
 
 
 def label_names(results: Results) -> dict[str, str]:
@@ -47,6 +56,10 @@ def _draw(results: Results) -> Iterator[tuple[tuple[str, ...], Markup]]:
             group_rows(read_rows(tables.get(table)), *keys).items(), MOST_PANELS
         ):
             yield (kind, *key), draw(rows)
+    for classifier, rows in group_rows(read_rows(tables.get("accuracy")), "classifier").items():
+        yield ("accuracy", classifier), accuracy_chart(rows)
+    if "runtime" in tables:
+        yield ("runtime",), runtime_chart(read_rows(tables["runtime"]))
     for example in results.details.get("examples", []):
         if graph := example.graph:
             energies = (graph.van_der_waals + graph.coulomb).tolist()

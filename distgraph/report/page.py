@@ -15,6 +15,7 @@ from distgraph import __version__
 from distgraph.report.contents import Contents
 from distgraph.report.svg import printable
 from distgraph.report.verdicts import Verdicts
+from distgraph.wording import counted
 
 if TYPE_CHECKING:
     from distgraph.pipeline.results import Results
@@ -70,5 +71,5 @@ def _templates() -> jinja2.Environment:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     templates.filters |= {"commas": "{:,}".format, "percent": "{:.0%}".format, "brief": _brief}
-    templates.globals |= {"embed": _embed, "version": __version__}
+    templates.globals |= {"embed": _embed, "counted": counted, "version": __version__}
     return templates

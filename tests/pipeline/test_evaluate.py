@@ -131,7 +131,7 @@ def test_with_no_pattern_every_classifier_falls_back_on_the_largest_class(store,
 def test_what_cannot_be_scored_is_explained(store, labels):
     with pytest.raises(DistgraphError, match="all relatives"):
         distgraph.evaluate(store, labels=labels, groups="label", workers=1)
-    with pytest.raises(DistgraphError, match="not two classes"):
+    with pytest.raises(DistgraphError, match="takes two classes"):
         distgraph.evaluate(store, labels=dict.fromkeys(labels.index, "same"), **QUICK)
 
 

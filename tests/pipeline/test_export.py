@@ -92,8 +92,8 @@ def test_the_sparse_matrix_is_the_full_one(exported):
 
 
 def test_tables_do_not_depend_on_their_parts(exported, monkeypatch):
-    monkeypatch.setattr(exporting, "_NODES_IN_A_PART", 2)
-    monkeypatch.setattr(exporting, "_CELLS_IN_A_PART", 1)
+    monkeypatch.setattr(exporting, "_NODES_IN_A_PIECE", 2)
+    monkeypatch.setattr(exporting, "_CELLS_IN_A_PIECE", 1)
     again = export(exported, nodes="sheets", graphlet_kind="plain", workers=1)
     for name in ("energies.tsv", "features_graphlets.tsv"):
         assert (again.out / name).read_text() == (exported.out / name).read_text()

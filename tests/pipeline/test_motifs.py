@@ -1,5 +1,6 @@
 import shutil
 from collections import Counter
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -252,6 +253,9 @@ def test_the_papers_job_scores_each_kind(g_proteins, tmp_path):
     )
     assert [row["motifs"] for row in rows(tmp_path / "table2.tsv")[:2]] == ["2", "543"]
     assert rows(tmp_path / "runtime.tsv")[-1]["motifs"] == "9439"
+    drawn = {path.stem: ElementTree.parse(path) for path in (tmp_path / "figures").iterdir()}
+    assert drawn.keys() == {"accuracy-svm", "accuracy-bayes", "runtime"}
+    assert len(drawn["accuracy-svm"].findall("{*}rect")) == len(rows(tmp_path / "table2.tsv"))
     for row in rows(tmp_path / "accuracy.tsv"):
         sides = float(row["sensitivity"]), float(row["specificity"])
         assert 0.7 < float(row["accuracy"]) == pytest.approx(np.mean(sides), abs=1e-5)
