@@ -19,7 +19,7 @@ from benchmarks.measure import run_distgraph, yardstick
 from distgraph.learn.features import Features
 from distgraph.learn.scorecard import Target
 from distgraph.learn.splits import deal_parts, hold_out_each
-from distgraph.pipeline.evaluate_tasks import Learner
+from distgraph.pipeline.evaluation.tasks import Learner
 from tests.shared_data import ROOT, data_file, data_set
 
 LABELS, SPLITS = data_file("scop40mini-labels.tsv"), data_file("scop40mini-splits.tsv")

@@ -16,7 +16,7 @@ _PUBLIC = {
     for place in (
         *(f"pipeline.{command.function}" for command in _COMMANDS.values()),
         "pipeline.export:energy_graphs",
-        "pipeline.results:Results",
+        "pipeline.core.results:Results",
         "errors:DistgraphError",
     )
 }

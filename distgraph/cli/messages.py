@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from distgraph.pipeline.results import Results
+    from distgraph.pipeline.core.results import Results
 
 
 class _Echo(logging.Handler):

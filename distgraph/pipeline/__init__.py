@@ -1,1 +1,1 @@
-"""The Dask graphs, one module for each job."""
+"""The Dask graphs of the commands, which are also the Python API."""

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from distgraph.errors import DistgraphError, UsageError
 from distgraph.io import compression, formats
-from distgraph.pipeline.output import PathLike, open_output
-from distgraph.pipeline.results import Results
+from distgraph.pipeline.core.output import PathLike, open_output
+from distgraph.pipeline.core.results import Results
 from distgraph.settings.base import suggest
 from distgraph.settings.download import DownloadSettings
 

@@ -19,10 +19,10 @@ from distgraph.io.store import Shard, key_of
 from distgraph.io.tables import Table, write_pieces, write_table
 from distgraph.learn.features import Features
 from distgraph.learn.splits import Split
-from distgraph.pipeline.features import provide_features
-from distgraph.pipeline.graphs import energy_layer
-from distgraph.pipeline.job import Inputs, Job, PathLike, Results
-from distgraph.pipeline.tasks import once
+from distgraph.pipeline.core.job import Inputs, Job, PathLike, Results
+from distgraph.pipeline.core.tasks import once
+from distgraph.pipeline.evaluation.features import provide_features
+from distgraph.pipeline.graphlets.energies import energy_layer
 from distgraph.settings.export import ExportSettings, GraphChoice, GraphsSettings
 from distgraph.wording import counted
 

@@ -16,9 +16,9 @@ from distgraph.io.store import Shard
 from distgraph.io.text import read_text
 from distgraph.motifs.matching import Matcher
 from distgraph.motifs.notation import Motif, parse_motif
-from distgraph.pipeline.graphs import energy_layer
-from distgraph.pipeline.job import Inputs, Job, PathLike, Results
-from distgraph.pipeline.tasks import once, summed
+from distgraph.pipeline.core.job import Inputs, Job, PathLike, Results
+from distgraph.pipeline.core.tasks import once, summed
+from distgraph.pipeline.graphlets.energies import energy_layer
 from distgraph.settings.graphs import GraphOptions
 from distgraph.settings.motifs import FindSettings
 from distgraph.wording import counted

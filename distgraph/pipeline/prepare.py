@@ -6,8 +6,8 @@ import numpy as np
 
 from distgraph.graphlets.graph import energy_graph
 from distgraph.io.store import Shard
-from distgraph.pipeline.graphs import energy_layer
-from distgraph.pipeline.job import Inputs, Job, PathLike, Results
+from distgraph.pipeline.core.job import Inputs, Job, PathLike, Results
+from distgraph.pipeline.graphlets.energies import energy_layer
 from distgraph.settings.graphs import GraphOptions, PrepareSettings
 from distgraph.structure.elements import HELIX
 from distgraph.wording import counted

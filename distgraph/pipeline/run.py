@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from distgraph.classifier.profile import FEWEST_RESIDUES, MOST_RESIDUES
-from distgraph.pipeline.evaluate import add_evaluation
-from distgraph.pipeline.evaluate_plan import Plan, plan_evaluation
-from distgraph.pipeline.graphlets import add_graphlets
-from distgraph.pipeline.job import Inputs, Job, PathLike, Results
-from distgraph.pipeline.motifs import add_motifs
-from distgraph.pipeline.motifs_mining import mining_level
+from distgraph.pipeline.classifier.train import add_model
+from distgraph.pipeline.core.job import Inputs, Job, PathLike, Results
+from distgraph.pipeline.evaluation.evaluate import add_evaluation
+from distgraph.pipeline.evaluation.plan import Plan, plan_evaluation
+from distgraph.pipeline.graphlets.mine import add_graphlets
+from distgraph.pipeline.motifs.blocks import mining_level
+from distgraph.pipeline.motifs.mine import add_motifs
 from distgraph.pipeline.showcase import add_showcase
-from distgraph.pipeline.train import add_model
 from distgraph.report.page import write_report
 from distgraph.settings.evaluation import Method
 from distgraph.settings.run import RunSettings

@@ -15,9 +15,9 @@ from distgraph.graphlets.occurrences import match_graphlet
 from distgraph.io.store import Shard
 from distgraph.motifs.matching import Matcher
 from distgraph.motifs.notation import parse_motif
-from distgraph.pipeline.graphs import energy_layer
-from distgraph.pipeline.job import Job
-from distgraph.pipeline.tasks import once
+from distgraph.pipeline.core.job import Job
+from distgraph.pipeline.core.tasks import once
+from distgraph.pipeline.graphlets.energies import energy_layer
 from distgraph.report.examples import Example, Place
 from distgraph.report.featured import Featured, Profile
 from distgraph.settings.graphs import GraphOptions

@@ -14,7 +14,7 @@ from distgraph.report.listing import Listing
 from distgraph.report.rows import first_rows, length, read_rows
 
 if TYPE_CHECKING:
-    from distgraph.pipeline.results import Results
+    from distgraph.pipeline.core.results import Results
 
 #: Rows of a table with one for each structure, of one with a picture in each, and of any other.
 MOST_STRUCTURES, MOST_PICTURES, MOST_ROWS = 15_000, 500, 1000

@@ -18,7 +18,7 @@ from distgraph.report.trees import tree_chart
 from distgraph.report.verdicts import Verdicts
 
 if TYPE_CHECKING:
-    from distgraph.pipeline.results import Results
+    from distgraph.pipeline.core.results import Results
 
 #: Of the combinations of method and level, only this many are drawn.
 MOST_PANELS = 24

@@ -18,7 +18,7 @@ from distgraph.report.verdicts import Verdicts
 from distgraph.wording import counted
 
 if TYPE_CHECKING:
-    from distgraph.pipeline.results import Results
+    from distgraph.pipeline.core.results import Results
 
 
 def write_report(results: Results, path: Path) -> None:

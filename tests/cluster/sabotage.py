@@ -6,7 +6,7 @@ import signal
 import time
 from pathlib import Path
 
-from distgraph.pipeline import reading
+from distgraph.pipeline.core import reading
 
 read_entry = reading._read_entry
 

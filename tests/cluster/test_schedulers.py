@@ -9,7 +9,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import distgraph
-from distgraph.pipeline import ingest
+from distgraph.pipeline.core import ingest
 from tests.commands import tables
 
 

@@ -12,10 +12,11 @@ from distgraph.graphlets.notation import Graphlet
 from distgraph.graphlets.occurrences import match_graphlet
 from distgraph.io.structures import read_protein
 from distgraph.learn.splits import Split
-from distgraph.pipeline import graphlets, graphlets_features
-from distgraph.pipeline.graphlets import mine_graphlets
-from distgraph.pipeline.graphlets_features import graphlet_features
-from distgraph.pipeline.job import Job
+from distgraph.pipeline.core.job import Job
+from distgraph.pipeline.graphlets import features as graphlets_features
+from distgraph.pipeline.graphlets import mine as graphlets
+from distgraph.pipeline.graphlets.features import graphlet_features
+from distgraph.pipeline.graphlets.mine import mine_graphlets
 from distgraph.settings.graphlets import GraphletsSettings
 
 COLUMNS = "graphlet size support frequency null_frequency ratio p p_holm significant"

@@ -13,10 +13,11 @@ from distgraph.io.structures import read_protein
 from distgraph.learn.splits import Split
 from distgraph.motifs.alphabet import make_alphabet
 from distgraph.motifs.notation import parse_motif
-from distgraph.pipeline import motifs_features, motifs_mining
-from distgraph.pipeline.job import Job
-from distgraph.pipeline.motifs import add_motifs
-from distgraph.pipeline.motifs_features import motif_features
+from distgraph.pipeline.core.job import Job
+from distgraph.pipeline.motifs import blocks as motifs_mining
+from distgraph.pipeline.motifs import features as motifs_features
+from distgraph.pipeline.motifs.features import motif_features
+from distgraph.pipeline.motifs.mine import add_motifs
 from distgraph.settings.motifs import MotifsSettings
 from tests.motifs.oracle import brute_force
 from tests.shared_data import ROOT, data_file, data_set

@@ -8,7 +8,7 @@ import pytest
 
 import distgraph
 from distgraph.errors import DistgraphError, UsageError
-from distgraph.pipeline import reading
+from distgraph.pipeline.core import reading
 from tests.commands import tables
 
 

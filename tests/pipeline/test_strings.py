@@ -9,7 +9,7 @@ import distgraph
 from distgraph.errors import DistgraphError, UsageError
 from distgraph.io.structures import read_protein
 from distgraph.learn.detectors import learn_plain, learn_weighted
-from distgraph.pipeline.strings_reading import read_strings
+from distgraph.pipeline.strings.reading import read_strings
 from distgraph.structure.elements import find_elements
 from distgraph.structure.string_features import feature_names, string_features
 from tests.shared_data import ROOT

@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from distgraph.pipeline.classify import classify
+from distgraph.pipeline.classifier.classify import classify
 from distgraph.pipeline.run import run
 from tests.report.markup import MARKED_ID, MARKED_LABEL
 

@@ -1,0 +1,1 @@
+"""Training the structure classifier, and answering with it."""

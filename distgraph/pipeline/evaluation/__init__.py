@@ -1,0 +1,1 @@
+"""Cross-validation, its tables and its readable trees."""

@@ -1,0 +1,1 @@
+"""Graphlets of a collection, counted and tested by the workers."""

@@ -1,0 +1,1 @@
+"""Residue motifs of a collection, mined and tested by the workers."""

@@ -1,0 +1,1 @@
+"""Predicting graphlets from secondary structure alone."""
