@@ -18,13 +18,12 @@ from numba.core.runtime import rtsys
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Compile `function` on first use, release the GIL in it, and cache it on disk.
 
-    numba does not notice edits to a callee in another file, so a kernel and the kernels it calls
-    share a module.
+    numba does not notice edits to a callee in another file: touch its callers' files too.
     """
     if function is None:
         return partial(kernel, **options)
     # No kernel is called through a C pointer, and that wrapper takes time to compile.
-    defaults = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    defaults: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     dispatcher = numba.njit(**defaults | options)(function)
     if dispatcher is not function:  # They are the same under NUMBA_DISABLE_JIT.
         with suppress(RuntimeError):  # No cache folder is writable.

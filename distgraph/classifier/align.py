@@ -5,7 +5,7 @@ pair of residues by distance, direction and code, aligns again and superposes ag
 kernels align beads, sixteen times more cheaply, to find the references that are worth it.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -126,7 +126,7 @@ def _align(
 
 
 @kernel(**INNER)
-def _sweep(table: np.ndarray, m: int, n: int, costs: Costs, sums: np.ndarray) -> tuple[float, int]:
+def _sweep(table: np.ndarray, m: int, n: int, costs: Costs, sums: np.ndarray) -> tuple[Any, int]:
     """Smith–Waterman with affine gaps: the best score, and the row in which it ends.
 
     The best sum that ends at (i, j) goes to `sums[i + 1, LANES + j]`, after a margin of zeros. The

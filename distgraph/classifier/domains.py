@@ -22,6 +22,7 @@ _LIKELY = 0.5  # A match of at least this confidence explains the residues that 
 #: A cut this weak is searched thoroughly. Stronger ones are tried in large pieces, but quickly.
 _WEAK_ATTACHMENT, _ATTACHMENT_PER_RESIDUE = 1.2, 1 / 200
 _SHORTEST_REST = 45  # Unaligned residues in a row that deserve a search of their own.
+_CRUMB = 15
 _CUT_COST = 20  # Parts must explain this many more residues than the whole,
 _CUT_LOSS = 0.2  # but those that stand apart may lose this share, since one may be unknown.
 #: A reference this large for a piece shows that it can be one domain: with one known part, and
@@ -45,6 +46,8 @@ def find_domains(model: Model, trace: Trace, wanted: int = 1) -> list[Domain]:
         return []
     parser, reliable = _Parser(model, trace, wanted), reliable_residues(trace)
     domains = parser.rejoin(parser.parse(reliable if len(reliable) else np.arange(len(trace))))
+    if len(domains) > 1:
+        domains = list(map(_without_crumbs, domains))
     domains.sort(key=lambda domain: (not parser.explained(domain), -domain.scores[0]))
     if not len(reliable):  # A model that does not trust itself gets a guess, and no more.
         return [replace(domains[0], confidence=domains[0].confidence * 0)]
@@ -167,6 +170,14 @@ class _Parser:
         """Both are large, so that a chain of any length comes apart in a few rounds."""
         stretch, _ = weakest_cut(self.trace.ca[residues], len(residues) // 4)
         return [residues[stretch], residues[~stretch]]
+
+
+def _without_crumbs(domain: Domain) -> Domain:
+    """A cut that misses by a few residues leaves them, unaligned, with a domain farther on."""
+    runs = np.cumsum(np.diff(domain.residues, prepend=domain.residues[0]) > 1)
+    aligned = np.bincount(runs, domain.partners[0] >= 0)
+    kept = ((np.bincount(runs) > _CRUMB) | (aligned > 0) | (not aligned.any()))[runs]
+    return replace(domain, residues=domain.residues[kept], partners=domain.partners[:, kept])
 
 
 def _unaligned_stretch(domain: Domain) -> np.ndarray:

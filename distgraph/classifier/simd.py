@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 from distgraph.jit import kernel
 
@@ -24,6 +24,9 @@ LANES = 16
 BLOCK = 2 * LANES
 #: Options for a kernel that only kernels call, which spare the compiler its Python wrappers.
 INNER = {"no_cpython_wrapper": True}
+
+# Its stubs take the typing context for an argument of each call.
+intrinsic: Any = extending.intrinsic
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INDICES = ir.VectorType(ir.IntType(32), LANES)

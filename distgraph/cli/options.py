@@ -49,7 +49,8 @@ class SectionedCommand(click.Command):
 def _option(name: str, spellings: list[str], declared: Field[Any]) -> click.Option:
     converter, several = value_type(declared)
     flags = [spelling.replace("_", "-") for spelling in spellings]
-    text, default = declared.metadata["help"], declared.default
+    text: str = declared.metadata["help"]
+    default: Any = declared.default
     if converter is click.BOOL:
         switches = [f"--{flag}/--no-{flag}" if default else f"--{flag}" for flag in flags]
         return click.Option([*switches, name], is_flag=True, default=default, help=text)

@@ -80,7 +80,7 @@ def local_client(workers: int) -> Iterator[Client]:
 def _main_module_hidden() -> Iterator[None]:
     """Keep new workers from importing the user's script, which would start the job again."""
     namespace = vars(sys.modules["__main__"])
-    origin = {name: namespace[name] for name in ("__spec__", "__file__") if name in namespace}
+    origin = {name: value for name, value in namespace.items() if name in ("__spec__", "__file__")}
     namespace.update(dict.fromkeys(origin))
     try:
         yield

@@ -67,7 +67,7 @@ class Reporter:
     def answer(self, row: int, name: str, trace: Trace, domains: list[Domain]) -> Answer:
         """`domains` come best first, and are numbered along the chain."""
         starts = sorted(domain.residues[0] for domain in domains)
-        keys = [{"id": name, "domain": starts.index(d.residues[0]) + 1} for d in domains]
+        keys: list[Row] = [{"id": name, "domain": starts.index(d.residues[0]) + 1} for d in domains]
         matches = [Match.of(self.model.library, trace, domain) for domain in domains]
         regions = [
             key | self._verdict(domain) | self._extent(trace, domain, match)
@@ -146,7 +146,7 @@ def _file_stem(row: int, name: str, domain: int) -> str:
 def _drawing(
     name: str, trace: Trace, domains: list[Domain], regions: list[Row], matches: list[Match]
 ) -> Row:
-    drawn = [
+    drawn: list[Row] = [
         {key: region[key] for key in ("domain", "residues", "label", "match", "rmsd")}
         | {"spans": _spans(domain.residues), "match_ca": match.moved, "pairs": match.pairs}
         for domain, region, match in zip(domains, regions, matches, strict=True)

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from distgraph.classifier.model import Model
 from distgraph.classifier.taxonomy import Taxonomy
 from distgraph.io.model import write_model
@@ -11,6 +9,7 @@ from distgraph.io.store import key_of
 from distgraph.pipeline.classifier.index import build_index, calibration_task
 from distgraph.pipeline.core.job import Inputs, Job, PathLike, Results
 from distgraph.settings.classifier import TrainSettings
+from distgraph.wording import counted
 
 
 def train(inputs: Inputs, *, out: PathLike | None = None, **options: Any) -> Results:
@@ -36,14 +35,9 @@ def add_model(job: Job) -> None:
         content = key_of([usable[row].digest for row in index.rows])
         write_model(folder, Model(index.open(), taxonomy, calibration), ids, labels.names, content)
     level = taxonomy.levels[taxonomy.fold_level]
-    classes = _count(len(taxonomy.classes[level]), level)
-    job.finding(f"The classifier knows {classes}, from {_count(len(ids), 'structure')}.")
-    if left_out := np.count_nonzero(labels.labelled) - len(ids):
+    classes = counted(len(taxonomy.classes[level]), level)
+    job.finding(f"The classifier knows {classes}, from {counted(len(ids), 'structure')}.")
+    if left_out := int(labels.labelled.sum()) - len(ids):
         job.finding(
-            f"It leaves out {_count(left_out, 'labelled structure')}; structures.tsv says why."
+            f"It leaves out {counted(left_out, 'labelled structure')}; structures.tsv says why."
         )
-
-
-def _count(number: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}{'e' * noun.endswith('s')}s"
-    return f"{number:,} {noun if number == 1 else plural}"

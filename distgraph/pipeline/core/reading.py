@@ -100,7 +100,7 @@ def _chains(protein: Protein) -> Iterator[tuple[str, Protein]]:
 def _digest(protein: Protein) -> str:
     digest = hashlib.sha256()
     for each in fields(Protein):
-        digest.update(np.ascontiguousarray(getattr(protein, each.name)).view(np.uint8))
+        digest.update(np.ascontiguousarray(getattr(protein, each.name)).view(np.uint8).data)
     return digest.hexdigest()[:32]
 
 

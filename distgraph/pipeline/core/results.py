@@ -53,7 +53,7 @@ class Results:
         """The report's figures as SVG text, by name."""
         from distgraph.report.figures import figures
 
-        return figures(self)
+        return dict(figures(self))
 
     def _repr_html_(self) -> str:
         from distgraph.report.page import notebook_html
