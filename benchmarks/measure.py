@@ -32,7 +32,7 @@ def yardstick():
     """Y: the CPU seconds that gemmi takes to parse the 1,350 files of scop40mini."""
     paths = sorted(map(str, data_set("scop40mini").iterdir()))
     rounds = []
-    for _ in range(3):
+    for _ in range(7):
         started = time.process_time()
         for path in paths:
             gemmi.read_pdb(path, max_line_length=72)  # Some have text in the charge column.

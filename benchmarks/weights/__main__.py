@@ -17,7 +17,7 @@ from distgraph.classifier.network import WEIGHTS_FILE, WORDS, Network
 from distgraph.io.structures import read_protein
 from tests.shared_data import data_set
 
-_STEPS = 1000, 2000, 9000
+_STEPS = 1000, 3000, 6000, 22000
 _SHORTEST = 40
 
 

@@ -1,6 +1,6 @@
 """The small graph network that turns each residue's shape and legs into a code.
 
-`benchmarks/learn_weights.py` learns the weights, from geometry alone.
+`python -m benchmarks.weights` learns the weights, from geometry alone.
 """
 
 import hashlib

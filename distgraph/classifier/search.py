@@ -10,7 +10,7 @@ from distgraph.classifier.library import Library
 from distgraph.classifier.measure import measure
 from distgraph.classifier.network import SKETCH_SIZE
 from distgraph.classifier.profile import Profile
-from distgraph.classifier.residues import bead_count
+from distgraph.classifier.residues import UNIT, bead_count
 from distgraph.classifier.scoring import bead_scores, pair_scores
 from distgraph.jit import kernel
 
@@ -36,10 +36,14 @@ RESIDUES = Recipe(
 )
 
 #: How many references are aligned as beads, and as residues: at first, and if that is unclear.
-_FIRST_EFFORT = 64, 10
-_MOST_BEADS, _MOST_RESIDUES = 1024, 16
-_BEADS_PER_ROOT = 7  # Times the square root of the number of references.
-_CLEAR_SCORE = 12.0  # After such a match, a wider search would hardly find another class.
+_FIRST_EFFORT = 64, 16
+_MOST_BEADS, _MOST_RESIDUES = 1024, 40
+_BEADS_PER_ROOT = 9  # Times the square root of the number of references.
+#: Those counts of residue alignments are for a query of this length. A shorter one gets more, since
+#: it is cheap to align and its few beads say little.
+_USUAL_LENGTH, _EFFORT_RANGE = 150, (0.5, 4.0)
+_NEAREST_SKETCHES = 4  # These are always aligned: beads miss a relative that has hinged.
+_CLEAR_SCORE = 10.0  # After such a match, a wider search would hardly find another class.
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +72,7 @@ def search(
     """
     widest = min(round(_BEADS_PER_ROOT * math.sqrt(len(library))), _MOST_BEADS)
     efforts = _FIRST_EFFORT, (widest, _MOST_RESIDUES)
+    scale = float(np.clip(_USUAL_LENGTH / query.length, *_EFFORT_RANGE))
     ranked = _by_sketch(library, query, max(widest, _FIRST_EFFORT[0], 2 * wanted), allowed)
     rough = np.empty(0)
     found: list[np.ndarray] = []
@@ -76,7 +81,8 @@ def search(
         if len(fresh):
             rough = np.concatenate([rough, _align_beads(library, query, fresh)])
         candidates = ranked[np.argsort(-rough, kind="stable")]
-        chosen = _shortlist(candidates, codes, max(residues, wanted))
+        chosen = _shortlist(candidates, codes, max(round(residues * scale), wanted))
+        chosen.update(ranked[:_NEAREST_SKETCHES].tolist())
         fresh = np.array(sorted(chosen.difference(found[0].tolist() if found else ())))
         if len(fresh):
             more = [fresh, *align_residues(library, query, fresh)]
@@ -94,8 +100,8 @@ def align_residues(library: Library, query: Profile, references: np.ndarray) -> 
         starts, lengths = entries["start"].copy(), entries["length"].copy()
         found = align(query.residues, records, starts, lengths, RESIDUES)
         sums = measure(query.residues, records, starts, found)
-        scores = pair_scores(sums, lengths / query.length) - entries["bias"] - query.background
-        return scores, sums, found.partners, found.motions
+        scores = pair_scores(sums, _likeness(query, entries), lengths / query.length)
+        return scores - entries["bias"] - query.background, sums, found.partners, found.motions
 
     return library.by_part(references, compute)
 
@@ -104,9 +110,14 @@ def _align_beads(library: Library, query: Profile, references: np.ndarray) -> np
     def compute(records: np.ndarray, entries: np.ndarray) -> tuple[np.ndarray, ...]:
         lengths = entries["length"]
         found = align(query.beads, records, entries["start"] + lengths, bead_count(lengths), BEADS)
-        return (bead_scores(found.scores, lengths / query.length) - entries["bias"],)
+        scores = bead_scores(found.scores, _likeness(query, entries), lengths / query.length)
+        return (scores - entries["bias"],)
 
     return library.by_part(references, compute)[0]
+
+
+def _likeness(query: Profile, entries: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,j->i", entries["sketch"], query.sketch, dtype=np.int32) / UNIT**2
 
 
 def _shortlist(candidates: np.ndarray, codes: np.ndarray, count: int) -> set[int]:

@@ -20,7 +20,7 @@ class TrainSettings(ClassifierOptions, Labelled):
 
 class ClassifySettings(Common):
     min_confidence: float = option(
-        0.8, "The confidence that a level needs to be given as `label`.", low=0, high=1
+        0.85, "The confidence that a level needs to be given as `label`.", low=0, high=1
     )
     top: int = option(5, "How many matches of each structure go in hits.tsv.", low=1, high=10_000)
     superpose: bool = option(
