@@ -20,6 +20,7 @@ from benchmarks import awkward
 from benchmarks.measure import Cost, memory_peaks, run_command, run_distgraph
 from benchmarks.synthetic import synthetic_set
 from distgraph.commands import COMMANDS
+from distgraph.errors import DistgraphError
 from distgraph.io.sources import list_sources
 from distgraph.pipeline.run import EXAMPLES
 from tests.shared_data import CACHE, data_file, data_set
@@ -37,6 +38,8 @@ INPUTS = {
 }
 TIMED = ("prepare", "graphlets", "motifs", "find", "export", "train", "classify", "evaluate", "run")
 NEED_LABELS = ("train", "evaluate")
+#: A flood of motifs, and classes that are all relatives.
+_FAIR_REFUSALS = ("motifs are frequent", "nothing can be scored")
 
 
 def measure(name, inputs, labels, model, api):
@@ -90,7 +93,14 @@ def main():
             if name in NEED_LABELS and not labels:
                 print(" – |", end="")
                 continue
-            cost = measure(name, inputs, labels, Path(model), options.api)
+            started = time.perf_counter()
+            try:
+                cost = measure(name, inputs, labels, Path(model), options.api)
+            except (RuntimeError, DistgraphError) as error:
+                if not any(cause in str(error) for cause in _FAIR_REFUSALS):
+                    raise
+                print(f" refused in {time.perf_counter() - started:.2g} s |", end="")
+                continue
             memory = max(cost.client_mb, cost.worker_mb)
             cell = f"{cost.cpu:.3g} / {cost.wall:.3g} s, {memory:.0f} MB, {cost.cpu / floor:.1f}×"
             print(f" {cell} |", end="", flush=True)

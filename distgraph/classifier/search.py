@@ -42,6 +42,7 @@ _BEADS_PER_ROOT = 9  # Times the square root of the number of references.
 #: Those counts of residue alignments are for a query of this length. A shorter one gets more, since
 #: it is cheap to align and its few beads say little.
 _USUAL_LENGTH, _EFFORT_RANGE = 150, (0.5, 4.0)
+_LONGEST_PEPTIDE = 20  # It has no fold, so effort would find nothing better.
 _NEAREST_SKETCHES = 4  # These are always aligned: beads miss a relative that has hinged.
 _CLEAR_SCORE = 10.0  # After such a match, a wider search would hardly find another class.
 
@@ -73,6 +74,8 @@ def search(
     widest = min(round(_BEADS_PER_ROOT * math.sqrt(len(library))), _MOST_BEADS)
     efforts = _FIRST_EFFORT, (widest, _MOST_RESIDUES)
     scale = float(np.clip(_USUAL_LENGTH / query.length, *_EFFORT_RANGE))
+    if query.length <= _LONGEST_PEPTIDE:
+        scale, thorough = 0.0, False
     ranked = _by_sketch(library, query, max(widest, _FIRST_EFFORT[0], 2 * wanted), allowed)
     rough = np.empty(0)
     found: list[np.ndarray] = []

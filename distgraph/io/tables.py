@@ -1,6 +1,7 @@
 """Tables as tab-separated text that scripts and spreadsheets both read as it was meant."""
 
 import csv
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ Columns = dict[str, Any]
 
 #: A spreadsheet runs a cell that starts with one of these as a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NEEDS_ESCAPE = re.compile(f"\n[{re.escape(''.join(_FORMULA_STARTS))}]|\r")
+_SHORT_COLUMN = 50
 
 
 def stack(pieces: Iterable[Columns]) -> Columns:
@@ -43,11 +46,21 @@ def write_pieces(pieces: Iterable[Table], path: Path) -> None:
         for number, piece in enumerate(pieces):
             if number == 0:
                 writer.writerow(map(_cell, piece))
-            columns = (
-                map(_cell, column.tolist() if isinstance(column, np.ndarray) else column)
-                for column in piece.values()
-            )
-            writer.writerows(zip(*columns, strict=True))
+            writer.writerows(zip(*map(_cells, piece.values()), strict=True))
+
+
+def _cells(column: Sequence[Any] | np.ndarray) -> Iterable[Any]:
+    """Long columns repeat few numbers and seldom need escaping, so most cells are spared a call."""
+    if isinstance(column, np.ndarray):
+        if column.dtype.kind in "biuf" and len(column) > _SHORT_COLUMN:
+            distinct, places = np.unique(column, return_inverse=True)
+            return np.array([str(_cell(value)) for value in distinct.tolist()], object)[
+                places
+            ].tolist()
+        column = column.tolist()
+    if set(map(type, column)) == {str} and not _NEEDS_ESCAPE.search("\n".join(["", *column])):
+        return column
+    return map(_cell, column)
 
 
 def _cell(value: Any) -> Any:
@@ -58,5 +71,5 @@ def _cell(value: Any) -> Any:
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, float | np.floating):
-        return f"{value:.6g}" if value == value else ""
+        return f"{value + 0:.6g}" if value == value else ""
     return value
