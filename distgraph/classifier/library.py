@@ -63,11 +63,10 @@ class Library:
 
     def by_part(
         self,
-        references: np.ndarray,
+        entries: np.ndarray,
         compute: Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, ...]],
     ) -> list[np.ndarray]:
         """Call `compute(records, entries)` on each part, and give its arrays in the given order."""
-        entries = self.entries.take(references)
         parts = entries["part"]
         pieces = [
             compute(read_only(self.parts[part]), entries.compress(parts == part))

@@ -102,21 +102,24 @@ def align_residues(library: Library, query: Profile, references: np.ndarray) -> 
     def compute(records: np.ndarray, entries: np.ndarray) -> tuple[np.ndarray, ...]:
         starts, lengths = entries["start"].copy(), entries["length"].copy()
         found = align(query.residues, records, starts, lengths, RESIDUES)
-        sums = measure(query.residues, records, starts, found)
-        scores = pair_scores(sums, _likeness(query, entries), lengths / query.length)
-        return scores - entries["bias"] - query.background, sums, found.partners, found.motions
+        return measure(query.residues, records, starts, found), found.partners, found.motions
 
-    return library.by_part(references, compute)
+    entries = library.entries.take(references)
+    sums, partners, motions = library.by_part(entries, compute)
+    scores = pair_scores(sums, _likeness(query, entries), entries["length"] / query.length)
+    return [scores - entries["bias"] - query.background, sums, partners, motions]
 
 
 def _align_beads(library: Library, query: Profile, references: np.ndarray) -> np.ndarray:
     def compute(records: np.ndarray, entries: np.ndarray) -> tuple[np.ndarray, ...]:
         lengths = entries["length"]
         found = align(query.beads, records, entries["start"] + lengths, bead_count(lengths), BEADS)
-        scores = bead_scores(found.scores, _likeness(query, entries), lengths / query.length)
-        return (scores - entries["bias"],)
+        return (found.scores,)
 
-    return library.by_part(references, compute)[0]
+    entries = library.entries.take(references)
+    (scores,) = library.by_part(entries, compute)
+    ratios = entries["length"] / query.length
+    return bead_scores(scores, _likeness(query, entries), ratios) - entries["bias"]
 
 
 def _likeness(query: Profile, entries: np.ndarray) -> np.ndarray:

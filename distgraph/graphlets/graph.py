@@ -30,7 +30,7 @@ class ElementGraph:
 
     def elements(self, nodes: np.ndarray | int) -> np.ndarray:
         """The elements that make up some nodes."""
-        return np.flatnonzero(np.isin(self.node_of, nodes))
+        return np.flatnonzero((self.node_of[:, None] == nodes).any(axis=1))
 
 
 def energy_graph(interactions: Interactions, nodes: Nodes) -> ElementGraph:

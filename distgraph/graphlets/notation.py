@@ -5,6 +5,7 @@ topological: its nodes are in chain order, and its edges are parallel (p) or ant
 """
 
 import re
+import functools
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
@@ -101,7 +102,12 @@ def is_graphlet(text: str) -> bool:
 
 
 def name_graphlets(codes: Iterable[int]) -> list[str]:
-    return [str(Graphlet.decode(code)) for code in codes]
+    return list(map(_name, codes))
+
+
+@functools.lru_cache(maxsize=100_000)  # Each split of an evaluation names much the same columns.
+def _name(code: int) -> str:
+    return str(Graphlet.decode(code))
 
 
 def _read(text: str) -> Graphlet:

@@ -16,6 +16,9 @@ from distgraph.pipeline.classifier.index import Index, build_index, calibration_
 from distgraph.pipeline.core.job import Job
 from distgraph.pipeline.core.tasks import once
 
+#: Opening an index costs in proportion to its size, so a large one is opened by few tasks.
+_FEWEST_SHARDS, _TASKS_PER_SPLIT = 2, 40
+
 
 def match_predictions(job: Job, splits: Sequence[Split]) -> list[Delayed]:
     """For each split, the Prediction at each level of a model of its training rows alone."""
@@ -29,14 +32,21 @@ def _split_task(job: Job, index: Index, test: np.ndarray) -> Delayed:
     calibration = calibration_task(job, index, taxonomy)
     shared = once((index, taxonomy))
     shards = job.select(test)
-    guesses = [dask.delayed(_guess)(shard, shared, calibration) for shard in shards]
+    step = max(_FEWEST_SHARDS, len(shards) // _TASKS_PER_SPLIT)
+    guesses = [
+        dask.delayed(_guess)(once(shards[start : start + step]), shared, calibration)
+        for start in range(0, len(shards), step)
+    ]
     order = np.argsort(np.concatenate([shard.rows for shard in shards]))
     return dask.delayed(_predictions)(shared, guesses, order)
 
 
-def _guess(shard: Shard, references: tuple[Index, Taxonomy], calibration: np.ndarray) -> Guesses:
+def _guess(
+    shards: list[Shard], references: tuple[Index, Taxonomy], calibration: np.ndarray
+) -> Guesses:
     index, taxonomy = references
-    return guess(Model(index.open(), taxonomy, calibration), shard.traces())
+    traces = [trace for shard in shards for trace in shard.traces()]
+    return guess(Model(index.open(), taxonomy, calibration), traces)
 
 
 def _predictions(

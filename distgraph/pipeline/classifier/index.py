@@ -18,7 +18,7 @@ from distgraph.io.store import Layer, Shard
 from distgraph.pipeline.core.job import Job
 from distgraph.pipeline.core.tasks import once
 
-_SHARDS_PER_PART = 32
+_SHARDS_PER_PART = 64
 _TRIALS_PER_TASK = 120
 
 
