@@ -1,5 +1,6 @@
 """The one decorator that holds numba's defaults."""
 
+import itertools
 import logging
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +14,8 @@ from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
+
+log = logging.getLogger(__name__)
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
@@ -49,15 +52,14 @@ def _compile_alone(compile_for: Callable[[Any], Any], lock: Path, signature: Any
 
 
 class _Announcer(event.Listener):
-    announced = False
-
     def on_start(self, started: event.Event) -> None:
-        if not self.announced and started.data["dispatcher"].__module__.startswith("distgraph."):
-            self.announced = True
-            logging.getLogger("distgraph").info("Compiling kernels for this machine, just once")
+        if started.data["dispatcher"].__module__.startswith("distgraph."):
+            log.warning("Compiling kernels for this machine, just once")
 
     def on_end(self, ended: event.Event) -> None:
         pass
 
 
+_records = itertools.count()
+log.addFilter(lambda _: next(_records) == 0)  # Of all kernels and workers, the first is heard.
 event.register("numba:compile", _Announcer())

@@ -9,6 +9,7 @@ from pathlib import Path
 import dask
 from distributed import Client, LocalCluster, Security
 
+from distgraph import jit
 from distgraph.errors import DistgraphError, UsageError
 from distgraph.settings.cluster import ClusterOptions
 
@@ -73,6 +74,7 @@ def local_client(workers: int) -> Iterator[Client]:
         ) as cluster,
         Client(cluster) as client,
     ):
+        client.forward_logging(jit.log.name)
         yield client
 
 

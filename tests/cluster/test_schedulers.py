@@ -10,6 +10,7 @@ from distributed import Client, LocalCluster
 
 import distgraph
 from distgraph.pipeline.core import ingest
+from tests.commands import distgraph as command
 from tests.commands import tables
 
 
@@ -84,3 +85,10 @@ def test_inputs_that_workers_cannot_see_are_named(cluster, examples):
     with pytest.raises(distgraph.DistgraphError, match=f"shared storage, but {private} is missing"):
         distgraph.prepare(private, scheduler=cluster.scheduler_address)
     os.close(900)
+
+
+def test_compiling_on_workers_is_announced_once(examples, tmp_path):
+    fresh = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
+    arguments = "find", "G-K", examples, "--workers", 2, "--out"
+    said = [command(*arguments, tmp_path / out, env=fresh) for out in ("first", "second")]
+    assert [text.count("Compiling kernels") for text in said] == [1, 0]
