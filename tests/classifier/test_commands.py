@@ -167,3 +167,9 @@ def test_cath_domains_from_one_example_of_each_superfamily():
     table = distgraph.classify(model, data_set("cath-small"), workers=1).predictions
     assert (table.best_label == table.id.map(labels)).mean() > 0.95
     assert "confidence_topology" in table
+
+
+def test_answers_never_replace_the_results_that_hold_the_model(trained, files):
+    for model in (trained, trained / "model"):
+        with pytest.raises(UsageError, match="holds the model"):
+            distgraph.classify(model, files(["1a0j_A"]), out=trained)

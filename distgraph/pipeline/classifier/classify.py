@@ -32,7 +32,8 @@ def classify(
     """
     settings, folder = ClassifySettings.of(options), find_model(Path(model).expanduser())
     saved = read_model(folder)
-    if out is not None and Path(out).expanduser().resolve() == Path(model).expanduser().resolve():
+    home = folder.parent if folder.name == "model" else folder
+    if out is not None and Path(out).expanduser().resolve() in (folder.resolve(), home.resolve()):
         raise UsageError(f"{out} holds the model and what it was trained on; choose another --out")
     with Job.open("classify", inputs, out, settings) as job:
         with job.writing("superposed") if settings.superpose else nullcontext() as superposed:
