@@ -2,7 +2,7 @@
 
 The first round sees only made-up relatives. Each later one adds the pairs that the network so far
 finds to superpose. Domains that are also in scop40mini, whose domains are the benchmarks' queries,
-are left out. Takes about ten minutes on one core.
+are left out. Takes about forty minutes on one core.
 """
 
 import argparse

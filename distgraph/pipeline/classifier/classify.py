@@ -82,7 +82,7 @@ def _summarise(job: Job, answers: list[Answer]) -> None:
     job.finding(
         f"{labelled:,} of {len(answers):,} structures have a label with a confidence of at least "
         f"{job.settings.min_confidence:g}."
-        + (" For the others, `best_label` is a guess." if labelled < len(answers) else "")
+        + (" For the others, the best label is a guess." if labelled < len(answers) else "")
     )
     if several := sum(len(answer.tables["domains"]) > 1 for answer in answers):
         job.finding(f"Structures with more than one region, listed in domains.tsv: {several:,}.")
