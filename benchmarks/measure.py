@@ -74,7 +74,9 @@ def memory_peaks(pid):
 
 
 def _sample_memory(pid, peaks, ended):
-    while not ended.wait(0.05):
+    started = time.perf_counter()
+    # Looking costs milliseconds, which a long run on all cores would feel.
+    while not ended.wait(min(0.05 + (time.perf_counter() - started) / 50, 0.5)):
         try:
             parent = psutil.Process(pid)
             for process in (parent, *parent.children(recursive=True)):

@@ -7,6 +7,7 @@ from benchmarks.classifier import accuracy, cost, joined
 SECTIONS = {
     "accuracy": accuracy.report,
     "joined": joined.report,
+    "pruning": accuracy.report_pruning,
     "cost": cost.report,
     "growth": cost.report_growth,
 }

@@ -14,6 +14,7 @@ from tests.shared_data import data_file
 
 SURE = 0.9
 _HITS_FOR_AUC = 150
+_WIDE = 300
 
 
 def report():
@@ -37,6 +38,20 @@ def report():
             sure = table[table[f"confidence_{level}"] >= SURE]
             name = f"right, of the {len(sure):,} with {level} confidence ≥ {SURE}"
             yield task, name, *_means(sure, _right(sure, level)), "", "", "", 0.9
+
+
+def report_pruning():
+    """What the search loses by aligning few references. A large `top` makes it align that many."""
+    yield "Task", "Default search", f"{_WIDE} alignments a query"
+    mini, folds = domains("scop40mini"), domains("scope-folds")
+    known = [(model, mini.loc[table.index]) for model, table in held_out("by_family")]
+    tasks = {
+        "A": ("superfamily", known),
+        "C": ("fold", [(train(folds), mini[~mini.index.isin(folds.index)])]),
+    }
+    for task, (level, parts) in tasks.items():
+        tables = (pd.concat(classify(*part, top=top) for part in parts) for top in (1, _WIDE))
+        yield task, *(float(_right(table, level).mean()) for table in tables)
 
 
 def _right(table, level, column="best_label"):
