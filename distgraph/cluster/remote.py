@@ -20,6 +20,8 @@ class OnCluster:
     def run(
         self, collections: tuple[Any, ...], keep: bool, update: Update, deaths: Callable[[], int]
     ) -> tuple[Any, ...]:
+        if not collections:  # A client refuses to persist nothing.
+            return ()
         # Each partition is a future of its own, so that only the lost ones are tried again.
         results = self.client.persist(list(collections))
         futures = futures_of(results)

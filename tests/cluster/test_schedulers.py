@@ -1,5 +1,6 @@
 """One pipeline, wherever it runs."""
 
+import gzip
 import os
 import random
 import subprocess
@@ -92,3 +93,13 @@ def test_compiling_on_workers_is_announced_once(examples, tmp_path):
     arguments = "find", "G-K", examples, "--workers", 2, "--out"
     said = [command(*arguments, tmp_path / out, env=fresh) for out in ("first", "second")]
     assert [text.count("Compiling kernels") for text in said] == [1, 0]
+
+
+def test_a_stage_with_no_tasks(cluster, examples, tmp_path):
+    """A peptide has no graphlets to test."""
+    text = gzip.decompress(min(examples.iterdir()).read_bytes()).decode()
+    atoms = [line for line in text.splitlines() if line.startswith("ATOM")]
+    (tmp_path / "peptide.pdb").write_text("\n".join(atoms[:60]))
+    results = distgraph.mine_graphlets(tmp_path, scheduler=cluster.scheduler_address)
+    assert results.graphlets.empty
+    assert results.structures.status.tolist() == ["ok"]
