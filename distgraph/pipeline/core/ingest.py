@@ -17,6 +17,8 @@ from distgraph.pipeline.core.tasks import bag_of
 
 _BATCH_BYTES = 64 << 20
 _PATHS_CHECKED = 50
+_DOMAIN_RESIDUES, _DOMAIN_BYTES, _PACKED_DOMAIN_BYTES = 170, 250_000, 30_000
+_PEPTIDE_BYTES, _PEPTIDE_WORTH = 15_000, 0.2
 
 
 class Intake:
@@ -30,15 +32,10 @@ class Intake:
             if split_chains and any(item.status == "ok" and item.chain is None for item in items):
                 raise UsageError(f"the store {other.folder} was prepared without --split-chains")
 
-    def estimate_structures(self) -> int:
+    def estimate_structures(self) -> float:
         """About how many domains' worth of work there is, judged before reading."""
-        domain_bytes, packed_domain_bytes, domain_residues = 250_000, 30_000, 170
-        files = sum(
-            max(1, source.size // (packed_domain_bytes if source.streamed else domain_bytes))
-            for source in self.sources
-        )
         residues = sum(item.residues for items in self.stored.values() for item in items)
-        return files + residues // domain_residues
+        return sum(map(_domains_worth, self.sources)) + residues / _DOMAIN_RESIDUES
 
     def sample_paths(self) -> list[str]:
         """A spread of the paths that workers must reach. A member stands for its archive."""
@@ -69,6 +66,13 @@ class Intake:
         for item in items:
             distinct.setdefault((item.location, item.chain, item.digest), item)
         return list(distinct.values())
+
+
+def _domains_worth(source: Source) -> float:
+    # A small file of any other kind may be a whole domain, compressed.
+    if 0 < source.size < _PEPTIDE_BYTES and source.location.endswith((".pdb", ".ent", ".cif")):
+        return _PEPTIDE_WORTH
+    return max(1, source.size // (_PACKED_DOMAIN_BYTES if source.streamed else _DOMAIN_BYTES))
 
 
 def _batched(sources: Sequence[Source]) -> Iterator[list[Source]]:
