@@ -4,8 +4,8 @@
 topological: its nodes are in chain order, and its edges are parallel (p) or antiparallel (a).
 """
 
-import re
 import functools
+import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
