@@ -6,8 +6,17 @@ from dataclasses import fields, replace
 import numpy as np
 
 from distgraph.io.structures import read_protein
+from distgraph.pipeline.run import EXAMPLES
 from distgraph.structure.protein import CA, Protein
 from tests.shared_data import data_file
+
+
+CYTOCHROME, TRYPSIN, DEHYDROGENASE = "1cih", "1a0j_A", "1a5z_A"
+
+
+@functools.cache
+def bundled(name):
+    return read_protein(EXAMPLES / "structures" / f"{name}.pdb.gz")
 
 
 @functools.cache

@@ -15,11 +15,10 @@ from distgraph.energy import interactions, pairs
 from distgraph.energy.interactions import compute_interactions
 from distgraph.energy.model import build_model
 from distgraph.errors import UnsuitableError
-from distgraph.io.structures import read_protein
 from distgraph.settings.graphs import EnergyOptions
 from distgraph.structure.protein import CA, HID, HIP
 from tests.energy.openmm_oracle import interaction
-from tests.energy.proteins import hard, join, lattice, take, with_atoms
+from tests.energy.proteins import CYTOCHROME, DEHYDROGENASE, TRYPSIN, bundled, hard, join, lattice, take, with_atoms
 
 DEFAULT = EnergyOptions()
 # Our options, and the same as OpenMM takes them, in nanometres.
@@ -54,7 +53,7 @@ def bonded_pairs(elements, model):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_energies_agree_with_openmm(variant):
-    assert_agrees(hard("1aki.pdb"), variant, all_pairs)
+    assert_agrees(bundled(CYTOCHROME), variant, all_pairs)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -71,8 +70,8 @@ def test_bonded_elements_agree_with_openmm(name, variant):
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_a_bundled_trypsin_agrees_with_openmm(examples, variant):
-    assert_agrees(read_protein(examples / "1a0j_A.pdb.gz"), variant, bonded_pairs)
+def test_a_bundled_trypsin_agrees_with_openmm(variant):
+    assert_agrees(bundled(TRYPSIN), variant, bonded_pairs)
 
 
 def test_a_disulfide_counts_alike_in_any_tile():
@@ -85,7 +84,7 @@ def test_a_disulfide_counts_alike_in_any_tile():
 
 @pytest.mark.parametrize("tautomer", [HID, HIP])
 def test_named_histidines_agree_with_openmm(tautomer):
-    usual = take(hard("1o1z.pdb"), slice(120))
+    usual = take(bundled(DEHYDROGENASE), slice(120))
     named = replace(usual, tautomers=np.full(len(usual), tautomer, np.uint8))
     before, after = (compute_interactions(each, DEFAULT).total for each in (usual, named))
     most_changed = np.unravel_index(np.abs(after - before).argmax(), after.shape)
@@ -95,7 +94,7 @@ def test_named_histidines_agree_with_openmm(tautomer):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_moving_a_structure_leaves_its_energies(variant):
-    protein, options = hard("1GBT.cif"), VARIANTS[variant][0]
+    protein, options = bundled(TRYPSIN), VARIANTS[variant][0]
     expected = compute_interactions(protein, options)
     for turn in Rotation.random(5, rng=0).as_matrix():
         moved = compute_interactions(with_atoms(protein, protein.atoms @ turn + 150), options)
@@ -104,8 +103,8 @@ def test_moving_a_structure_leaves_its_energies(variant):
 
 
 def test_copies_in_a_complex_have_the_energies_of_one():
-    one = compute_interactions(hard("1aki.pdb"), DEFAULT)
-    many = compute_interactions(lattice(hard("1aki.pdb"), 30), DEFAULT)
+    one = compute_interactions(bundled(CYTOCHROME), DEFAULT)
+    many = compute_interactions(lattice(bundled(CYTOCHROME), 30), DEFAULT)
     assert len(many) == 30 * len(one)
     np.testing.assert_array_equal(many.total, many.total.T)
     for start in range(0, len(many), len(one)):
@@ -115,7 +114,7 @@ def test_copies_in_a_complex_have_the_energies_of_one():
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_coincident_atoms_give_finite_energies(variant):
-    doubled = join([hard("1aki.pdb")] * 2)
+    doubled = join([bundled(CYTOCHROME)] * 2)
     assert np.isfinite(compute_interactions(doubled, VARIANTS[variant][0]).total).all()
 
 
@@ -126,7 +125,7 @@ def test_short_chains(residues, elements):
 
 
 def test_a_bare_trace_is_unsuitable():
-    protein = hard("1aki.pdb")
+    protein = bundled(CYTOCHROME)
     atoms = np.full_like(protein.atoms, np.nan)
     atoms[:, CA] = protein.ca
     with pytest.raises(UnsuitableError, match="lack backbone atoms"):
@@ -136,7 +135,7 @@ def test_a_bare_trace_is_unsuitable():
 def test_too_many_elements_are_refused(monkeypatch):
     monkeypatch.setattr(interactions, "MOST_ELEMENTS", 5)
     with pytest.raises(UnsuitableError, match="--split-chains"):
-        compute_interactions(hard("1aki.pdb"), DEFAULT)
+        compute_interactions(bundled(TRYPSIN), DEFAULT)
 
 
 def test_parameters_load_without_importing_openmm():

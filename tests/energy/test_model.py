@@ -11,7 +11,7 @@ from distgraph.energy.model import build_model, find_disulfides
 from distgraph.structure.elements import find_elements
 from distgraph.structure.protein import ATOM_SLOTS, CB, UNKNOWN
 from tests.energy.openmm_oracle import build_system, build_topology
-from tests.energy.proteins import hard, lattice, with_atoms
+from tests.energy.proteins import CYTOCHROME, DEHYDROGENASE, TRYPSIN, bundled, hard, lattice, with_atoms
 from tests.shared_data import data_file
 
 
@@ -19,9 +19,9 @@ def model_of(protein):
     return build_model(protein, find_elements(protein))
 
 
-@pytest.mark.parametrize("name", ["1aki.pdb", "1GBT.cif", "adk_open.pdb"])
+@pytest.mark.parametrize("name", [CYTOCHROME, TRYPSIN, DEHYDROGENASE])
 def test_hydrogens_have_the_force_fields_lengths_and_angles(name):
-    model = model_of(hard(name))
+    model = model_of(bundled(name))
     hydrogen = model.slots >= ATOM_SLOTS
     system = build_system(build_topology(model, np.arange(len(model.xyz))))
     forces = {type(force): force for force in system.getForces()}
@@ -67,7 +67,7 @@ def test_disulfides_of_lysozyme():
 
 
 def test_whole_residues_have_their_charge_at_ph_7():
-    protein = hard("1GBT.cif")
+    protein = bundled(TRYPSIN)
     model = model_of(protein)
     net = np.bincount(model.residues, model.charges)
     formal = {"K": 1, "R": 1, "D": -1, "E": -1}
@@ -77,7 +77,7 @@ def test_whole_residues_have_their_charge_at_ph_7():
 
 @pytest.mark.parametrize("first_lost", [CB, CB + 1, CB + 3])
 def test_truncated_side_chains_are_neutral(first_lost):
-    protein = hard("1aki.pdb")
+    protein = bundled(CYTOCHROME)
     atoms = protein.atoms.copy()
     atoms[:, first_lost:] = np.nan
     model = model_of(with_atoms(protein, atoms))
@@ -86,7 +86,7 @@ def test_truncated_side_chains_are_neutral(first_lost):
 
 
 def test_an_unknown_residue_is_an_alanine():
-    protein = hard("1aki.pdb")
+    protein = bundled(CYTOCHROME)
     types = np.where(protein.types == TEMPLATES.index("ALA"), UNKNOWN, protein.types)
     unknown, known = model_of(replace(protein, types=types.astype(np.uint8))), model_of(protein)
     np.testing.assert_array_equal(unknown.xyz, known.xyz)

@@ -10,7 +10,7 @@ from distgraph.io.structures import read_protein
 from distgraph.structure import dssp
 from distgraph.structure.elements import STRAND, find_elements
 from distgraph.structure.protein import O
-from tests.energy.proteins import hard, join, take, with_atoms
+from tests.energy.proteins import CYTOCHROME, DEHYDROGENASE, TRYPSIN, bundled, hard, join, take, with_atoms
 from tests.shared_data import data_file, data_set
 
 
@@ -36,9 +36,9 @@ def test_assignments_agree_with_mkdssp():
     assert agreeing > 0.999 * compared
 
 
-@pytest.mark.parametrize("name", ["1aki.pdb", "1GBT.cif", "1o1z.pdb", "2BEG.pdb"])
+@pytest.mark.parametrize("name", [CYTOCHROME, TRYPSIN, DEHYDROGENASE])
 def test_elements_are_the_long_runs_and_sheets_their_components(name):
-    protein = hard(name)
+    protein = bundled(name)
     elements = find_elements(protein)
     runs = list(re.finditer("[HI]{4,}|E{2,}", letters(protein)))
     assert [(run.start(), run.end() - 1) for run in runs] == list(
