@@ -15,12 +15,14 @@ from distgraph.classifier.simd import (
     INNER,
     LANES,
     count_from,
+    empty,
     largest,
     last,
     load,
     maximum,
     multiply,
     running_maximum,
+    shifted,
     splat,
     store,
 )
@@ -28,6 +30,7 @@ from distgraph.classifier.superpose import MATCHED_ROWS, WEIGHT, superpose
 from distgraph.jit import kernel
 
 _ROUNDING = np.float32(1e-3)  # Two sums of the same scores may differ by this much.
+_PER_PRODUCT = np.float32(UNIT**-2)  # Codes and directions are stored as multiples of 1 / UNIT.
 _NOWHERE = 1e6  # Where the query's padding lies.
 
 
@@ -60,58 +63,59 @@ def align(
     query: np.ndarray, records: np.ndarray, starts: np.ndarray, lengths: np.ndarray, recipe: Recipe
 ) -> Alignments:
     """Align the records of a query with each of `records[start : start + length]`."""
-    count, longest, width = len(starts), int(lengths.max()), -(-len(query) // BLOCK) * BLOCK
+    count = len(starts)
     found = Alignments(
         np.empty(count, np.float32),
         np.empty((count, len(query)), np.int32),
         np.empty((count, 3, 4), np.float32),
     )
-    codes = np.zeros((CODE_SIZE, width), np.float32)
-    codes[:, : len(query)] = query["code"].T * np.float32(UNIT**-2)
-    places = np.zeros((9, width), np.float32)
-    places[:3] = _NOWHERE
-    places[:3, : len(query)] = query["ca"].T
-    places[3:, : len(query)] = query["directions"].T * np.float32(UNIT**-2)
-    _align(
-        codes,
-        places,
-        records,
-        starts,
-        lengths,
-        recipe,
-        *found,
-        np.empty((2, longest, width), np.float32),
-        np.zeros((longest + 2, LANES + width), np.float32),
-        np.empty((longest, CODE_SIZE), np.float32),
-        np.zeros((MATCHED_ROWS, width + LANES), np.float32),
-    )
+    _align(query, records, starts, lengths, int(lengths.max()), recipe, *found)
     return found
+
+
+@kernel(**INNER)
+def _columns_of(query: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """The codes in pairs, and the positions and directions, with a column for each residue."""
+    codes, places = empty(CODE_SIZE // 2, width).view(np.int16), empty(9, width)
+    codes[:], places[:3], places[3:] = 0, _NOWHERE, 0
+    for j in range(len(query)):
+        code, ca, directions = query[j].code, query[j].ca, query[j].directions
+        for c in range(CODE_SIZE):
+            codes[c // 2, 2 * j + c % 2] = code[c]
+        for c in range(3):
+            places[c, j] = ca[c]
+        for c in range(6):
+            places[3 + c, j] = directions[c] * _PER_PRODUCT
+    return codes.view(np.int32), places
 
 
 @kernel
 def _align(
-    codes: np.ndarray,
-    places: np.ndarray,
+    query: np.ndarray,
     records: np.ndarray,
     starts: np.ndarray,
     lengths: np.ndarray,
+    longest: int,
     recipe: Recipe,
     scores: np.ndarray,
     partners: np.ndarray,
     motions: np.ndarray,
-    tables: np.ndarray,
-    sums: np.ndarray,
-    their_codes: np.ndarray,
-    matched: np.ndarray,
 ) -> None:
-    by_code, by_position, n = tables[0], tables[1], partners.shape[1]
+    n = len(query)
+    width = -(-n // BLOCK) * BLOCK
+    codes, places = _columns_of(query, width)
+    by_code, by_position = empty(longest, width), empty(longest, width)
+    their_codes = np.empty((longest, CODE_SIZE), np.int16)
+    their_pairs = their_codes.view(np.int32)
+    sums, matched = empty(longest + 2, LANES + width), empty(MATCHED_ROWS, width + LANES)
+    sums[0], sums[:, :LANES], matched[:] = 0, 0, 0
     for k in range(len(starts)):
         reference, motion = records[starts[k] : starts[k] + lengths[k]], motions[k]
         for i in range(len(reference)):
             code = reference[i].code
             for c in range(CODE_SIZE):
                 their_codes[i, c] = code[c]
-        multiply(their_codes, len(reference), codes, by_code)
+        multiply(their_pairs, len(reference), codes, _PER_PRODUCT, by_code)
         table, costs = by_code, recipe.by_code
         for turn in range(recipe.rounds + 1):
             if turn:
@@ -139,10 +143,12 @@ def _sweep(table: np.ndarray, m: int, n: int, costs: Costs, sums: np.ndarray) ->
         store(sums, gaps, j, splat(0))
     for i in range(m):
         carried, top, ramp = splat(0), splat(0), count_from(0) * extension
+        above = splat(0)
         for j in range(0, n, LANES):
-            down = maximum(load(sums, gaps, j), load(sums, i, LANES + j) - gap) - extension
+            before, above = above, load(sums, i, LANES + j)
+            down = maximum(load(sums, gaps, j), above - gap) - extension
             store(sums, gaps, j, down)
-            diagonal = load(sums, i, LANES + j - 1) + (load(table, i, j) - pair)
+            diagonal = shifted(before, above) + (load(table, i, j) - pair)
             here = maximum(diagonal, maximum(down, 0))
             top = maximum(top, here)
             along = maximum(running_maximum(here + ramp), carried)

@@ -80,7 +80,7 @@ def shipped_network() -> Network:
 def _dense(inputs: np.ndarray, weights: np.ndarray, bias: np.ndarray, floor: float) -> np.ndarray:
     # Not BLAS, whose threads would spin on matrices this small, and whose sums vary with them.
     outputs = np.empty((len(inputs), weights.shape[1]), np.float32)
-    multiply(inputs, len(inputs), weights, outputs)
+    multiply(inputs, len(inputs), weights, 1.0, outputs)
     for i in range(len(outputs)):
         for j in range(0, outputs.shape[1], LANES):
             store(outputs, i, j, maximum(load(outputs, i, j) + load(bias, 0, j), floor))
@@ -115,7 +115,7 @@ def _listen(
     heard = np.zeros((n, STATE + 3 * MESSAGE), np.float32)
     said = np.empty((LEGS, MESSAGE), np.float32)
     for i in range(n):
-        multiply(legs[i], LEGS, weights, said)
+        multiply(legs[i], LEGS, weights, 1.0, said)
         for j in range(0, STATE, LANES):
             store(heard, i, j, load(own, i, j))
         for j in range(0, MESSAGE, LANES):

@@ -2,12 +2,14 @@
 
 Alignment carries a running maximum along each row, which no compiler vectorises unaided. These
 are LLVM's portable vectors: it splits them to fit whatever registers the processor has. Nothing
-here checks bounds, so arrays are float32, contiguous and padded to whole vectors.
+here checks bounds, so arrays have items of four bytes, and are contiguous and padded to whole
+vectors.
 
 Kernels cache this code with their own. After an edit here, touch the modules that import it.
 """
 
 import operator
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +17,7 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, overload, register_model
 
 from distgraph.jit import kernel
@@ -24,6 +27,9 @@ LANES = 16
 BLOCK = 2 * LANES
 #: Options for a kernel that only kernels call, which spare the compiler its Python wrappers.
 INNER = {"no_cpython_wrapper": True}
+
+#: With fewer or narrower registers, the sums of a whole block would spill to memory.
+_ROOMY = "+avx512f" in (os.environ.get("NUMBA_CPU_FEATURES") or get_host_cpu_features())
 
 # Its stubs take the typing context for an argument of each call.
 intrinsic: Any = extending.intrinsic
@@ -53,12 +59,15 @@ def _larger(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
 
+def _spread(builder: Any, number: Any) -> Any:
+    blank = ir.VectorType(number.type, LANES)(ir.Undefined)
+    return _shuffle(builder, builder.insert_element(blank, number, ir.IntType(32)(0)), [0] * LANES)
+
+
 def _widen(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     if kind == _vector:
         return value
-    number = context.cast(builder, value, kind, types.float32)
-    first = builder.insert_element(_FLOATS(ir.Undefined), number, ir.IntType(32)(0))
-    return _shuffle(builder, first, [0] * LANES)
+    return _spread(builder, context.cast(builder, value, kind, types.float32))
 
 
 def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
@@ -154,6 +163,12 @@ splat = _unary(lambda builder, vector: vector)
 count_from = _unary(lambda builder, vector: builder.fadd(vector, _FLOATS(list(range(LANES)))))
 #: The last lane in every lane.
 last = _unary(lambda builder, vector: _shuffle(builder, vector, [LANES - 1] * LANES))
+#: The last lane of one vector, followed by all but the last of another.
+shifted = _binary(
+    lambda builder, before, vector: builder.shuffle_vector(
+        before, vector, _INDICES(list(range(LANES - 1, 2 * LANES - 1)))
+    )
+)
 #: In each lane, the maximum of the lanes up to it.
 running_maximum = _unary(_scan)
 sqrt = _unary(_root)
@@ -164,25 +179,60 @@ total = _reduction(lambda builder, left, right: builder.fadd(left, right))
 
 
 @kernel(**INNER)
-def _store_block(matrix: np.ndarray, row: int, column: int, first: Any, second: Any) -> None:
-    store(matrix, row, column, first)
-    store(matrix, row, column + LANES, second)
+def empty(rows: int, columns: int) -> np.ndarray:
+    """A matrix that starts on a cache line, so that no vector of it lies across two."""
+    room = np.empty(rows * columns + LANES, np.float32)
+    start = -np.int64(room.ctypes.data // room.itemsize) % LANES
+    return room[start : start + rows * columns].reshape(rows, columns)
+
+
+@intrinsic
+def _add_product(_: Any, sums: Any, vector: Any, factor: Any) -> Any:
+    """`sums + vector * factor`. If `factor` is an int32, every lane's bits are taken as integers.
+
+    The factors are then pairs of int16. x86 does both products and their sum in one instruction.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if factor == types.float32:
+            product = builder.fmul(values[1], _spread(builder, values[2]), flags=["contract"])
+            return builder.fadd(values[0], product, flags=["contract"])
+        halves, wide = (ir.VectorType(ir.IntType(bits), 2 * LANES) for bits in (16, 32))
+        factors = values[1], _spread(builder, values[2])
+        products = builder.mul(*(builder.sext(builder.bitcast(f, halves), wide) for f in factors))
+        pairs = (_shuffle(builder, products, list(range(k, 2 * LANES, 2))) for k in (0, 1))
+        added = builder.add(builder.bitcast(values[0], _INDICES), builder.add(*pairs))
+        return builder.bitcast(added, _FLOATS)
+
+    return _vector(sums, vector, factor), emit
+
+
+@intrinsic
+def _as_floats(_: Any, sums: Any, factors: Any) -> Any:
+    """The sums that `_add_product` made of the items of a matrix."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if factors.dtype == types.float32:
+            return values[0]
+        return builder.sitofp(builder.bitcast(values[0], _INDICES), _FLOATS)
+
+    return _vector(sums, factors), emit
 
 
 @kernel(**INNER)
-def multiply(left: np.ndarray, rows: int, right: np.ndarray, out: np.ndarray) -> None:
-    """`out[:rows] = left[:rows] @ right`, four rows and two vectors at a time."""
+def multiply(left: np.ndarray, rows: int, right: np.ndarray, scale: float, out: np.ndarray) -> None:
+    """`out[:rows] = scale * left[:rows] @ right`, for float32, or for int32 that hold two int16."""
     for i0 in range(0, rows, 4):
         i1, i2, i3 = min(i0 + 1, rows - 1), min(i0 + 2, rows - 1), min(i0 + 3, rows - 1)
-        for j in range(0, right.shape[1], BLOCK):
+        for j in range(0, right.shape[1], BLOCK if _ROOMY else LANES):
             a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = splat(0)
             for k in range(len(right)):
-                a, b = load(right, k, j), load(right, k, j + LANES)
-                a0, b0 = a0 + a * left[i0, k], b0 + b * left[i0, k]
-                a1, b1 = a1 + a * left[i1, k], b1 + b * left[i1, k]
-                a2, b2 = a2 + a * left[i2, k], b2 + b * left[i2, k]
-                a3, b3 = a3 + a * left[i3, k], b3 + b * left[i3, k]
-            _store_block(out, i0, j, a0, b0)
-            _store_block(out, i1, j, a1, b1)
-            _store_block(out, i2, j, a2, b2)
-            _store_block(out, i3, j, a3, b3)
+                a, b = load(right, k, j), load(right, k, j + LANES * _ROOMY)
+                a0, b0 = _add_product(a0, a, left[i0, k]), _add_product(b0, b, left[i0, k])
+                a1, b1 = _add_product(a1, a, left[i1, k]), _add_product(b1, b, left[i1, k])
+                a2, b2 = _add_product(a2, a, left[i2, k]), _add_product(b2, b, left[i2, k])
+                a3, b3 = _add_product(a3, a, left[i3, k]), _add_product(b3, b, left[i3, k])
+            for i, first, second in ((i0, a0, b0), (i1, a1, b1), (i2, a2, b2), (i3, a3, b3)):
+                store(out, i, j, _as_floats(first, left) * scale)
+                if _ROOMY:
+                    store(out, i, j + LANES, _as_floats(second, left) * scale)

@@ -10,7 +10,6 @@ from distgraph.pipeline.run import EXAMPLES
 from distgraph.structure.protein import CA, Protein
 from tests.shared_data import data_file
 
-
 CYTOCHROME, TRYPSIN, DEHYDROGENASE = "1cih", "1a0j_A", "1a5z_A"
 
 

@@ -18,7 +18,17 @@ from distgraph.errors import UnsuitableError
 from distgraph.settings.graphs import EnergyOptions
 from distgraph.structure.protein import CA, HID, HIP
 from tests.energy.openmm_oracle import interaction
-from tests.energy.proteins import CYTOCHROME, DEHYDROGENASE, TRYPSIN, bundled, hard, join, lattice, take, with_atoms
+from tests.energy.proteins import (
+    CYTOCHROME,
+    DEHYDROGENASE,
+    TRYPSIN,
+    bundled,
+    hard,
+    join,
+    lattice,
+    take,
+    with_atoms,
+)
 
 DEFAULT = EnergyOptions()
 # Our options, and the same as OpenMM takes them, in nanometres.

@@ -11,7 +11,15 @@ from distgraph.energy.model import build_model, find_disulfides
 from distgraph.structure.elements import find_elements
 from distgraph.structure.protein import ATOM_SLOTS, CB, UNKNOWN
 from tests.energy.openmm_oracle import build_system, build_topology
-from tests.energy.proteins import CYTOCHROME, DEHYDROGENASE, TRYPSIN, bundled, hard, lattice, with_atoms
+from tests.energy.proteins import (
+    CYTOCHROME,
+    DEHYDROGENASE,
+    TRYPSIN,
+    bundled,
+    hard,
+    lattice,
+    with_atoms,
+)
 from tests.shared_data import data_file
 
 

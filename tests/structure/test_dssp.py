@@ -10,7 +10,16 @@ from distgraph.io.structures import read_protein
 from distgraph.structure import dssp
 from distgraph.structure.elements import STRAND, find_elements
 from distgraph.structure.protein import O
-from tests.energy.proteins import CYTOCHROME, DEHYDROGENASE, TRYPSIN, bundled, hard, join, take, with_atoms
+from tests.energy.proteins import (
+    CYTOCHROME,
+    DEHYDROGENASE,
+    TRYPSIN,
+    bundled,
+    hard,
+    join,
+    take,
+    with_atoms,
+)
 from tests.shared_data import data_file, data_set
 
 
