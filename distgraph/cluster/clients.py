@@ -55,6 +55,10 @@ def _join(options: ClusterOptions) -> Client:
 def local_client(workers: int) -> Iterator[Client]:
     config = {
         "distributed.worker.profile.enabled": False,
+        # At Dask's rates, watching an idle cluster takes a tenth of a core from the workers.
+        "distributed.admin.tick.interval": "500ms",
+        "distributed.admin.system-monitor.interval": "5s",
+        "distributed.worker.memory.monitor-interval": "250ms",
         "distributed.worker.preload": [*dask.config.get("distributed.worker.preload"), _PRELOAD],
         "distributed.admin.large-graph-warning-threshold": "1GB",
         # In place of Dask's own, which has glibc return every freed array to the system.
