@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/kubernetes/Dockerfile -t distgraph .
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 COPY pyproject.toml README.md /source/
 COPY distgraph /source/distgraph

@@ -23,8 +23,8 @@ def weakest_cut(ca: np.ndarray, smallest: int) -> tuple[np.ndarray, float]:
     edges = np.append(np.arange(0, n, step), n)
     first, second = contact_pairs(ca, _CONTACT_DISTANCE).T
     cells = (first // step + 1) * len(edges) + second // step + 1
-    counts = np.bincount(cells[second - first >= _MIN_SEPARATION], minlength=len(edges) ** 2)
-    counts = counts.reshape(len(edges), -1)
+    flat = np.bincount(cells[second - first >= _MIN_SEPARATION], minlength=len(edges) ** 2)
+    counts = flat.reshape(len(edges), -1)
     before = (counts + counts.T).cumsum(axis=0).cumsum(axis=1)
     ends, inner = before[-1], before.diagonal()
     # For the stretch from edge a to edge b: its contact ends, less those that stay within it.

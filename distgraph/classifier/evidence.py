@@ -47,7 +47,7 @@ class Match:
     pairs: np.ndarray  #: (count, 2), aligned positions in the query and the reference
 
     @classmethod
-    def of(cls, library: Library, query: Trace, domain: Domain) -> "Match":
+    def of(cls, library: Library, query: Trace, domain: Domain) -> Match:
         records = library.profile(domain.references[0]).residues
         motion, partners = domain.motions[0], domain.partners[0]
         moved = records["ca"] @ motion[:, :3].T + motion[:, 3]

@@ -52,7 +52,7 @@ class Library:
     def sketches(self) -> np.ndarray:
         return np.ascontiguousarray(self.entries["sketch"])
 
-    def among(self, rows: np.ndarray) -> "Library":
+    def among(self, rows: np.ndarray) -> Library:
         """The references in some rows of the collection."""
         return Library(self.parts, self.entries[np.isin(self.entries["row"], rows)])
 

@@ -17,7 +17,7 @@ class Taxonomy:
     codes: np.ndarray  #: int32 (references, levels), positions in `classes` or UNLABELLED
 
     @classmethod
-    def of(cls, labels: Labels) -> "Taxonomy":
+    def of(cls, labels: Labels) -> Taxonomy:
         classes = {level: np.unique(each[each != ""]) for level, each in labels.levels.items()}
         codes = [
             np.where(each != "", np.searchsorted(classes[level], each), UNLABELLED)
@@ -35,7 +35,7 @@ class Taxonomy:
         above = sum(level in _ABOVE_FOLD for level in self.classes)
         return min(above, len(self.classes) - 1)
 
-    def take(self, references: np.ndarray) -> "Taxonomy":
+    def take(self, references: np.ndarray) -> Taxonomy:
         return Taxonomy(self.classes, self.codes[references])
 
     def path(self, reference: int) -> list[str]:

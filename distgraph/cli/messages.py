@@ -31,7 +31,7 @@ def show_messages(quiet: bool) -> None:
     log.setLevel(logging.WARNING if quiet else logging.INFO)
 
 
-def show_summary(results: "Results") -> None:
+def show_summary(results: Results) -> None:
     findings = (textwrap.fill(text, 100, subsequent_indent="  ") for text in results.findings)
     files = (f"{name}/" if (results.out / name).is_dir() else name for name in results.files)
     written = f"Wrote in {results.out} ({results.timings['total']:.1f} s):"

@@ -19,7 +19,7 @@ class GraphBatch(NamedTuple):
     topological: bool  #: whether the order of the nodes is part of a graphlet
 
     @classmethod
-    def of(cls, graphs: Sequence[ElementGraph], topological: bool = False) -> "GraphBatch":
+    def of(cls, graphs: Sequence[ElementGraph], topological: bool = False) -> GraphBatch:
         firsts = np.cumsum([0, *map(len, graphs)])
         shifts = np.repeat(firsts[:-1], [len(graph.edges) for graph in graphs]).astype(np.int64)
         labels = _join([graph.labels for graph in graphs], np.uint8)

@@ -50,7 +50,7 @@ class Census:
         cells = self.graphs * STRATA + stratum_of(self.codes)
         return self.counts / np.bincount(cells, self.counts)[cells]
 
-    def take(self, entries: np.ndarray) -> "Census":
+    def take(self, entries: np.ndarray) -> Census:
         return Census(self.graphs[entries], self.codes[entries], self.counts[entries])
 
 

@@ -63,7 +63,7 @@ def count_graphlets(
     )
 
 
-def count_matrix(census: Census, graphs: int, codes: np.ndarray) -> "csr_array":
+def count_matrix(census: Census, graphs: int, codes: np.ndarray) -> csr_array:
     """Counts as float32, with a row for each graph and a column for each of the sorted codes."""
     from scipy.sparse import csr_array
 

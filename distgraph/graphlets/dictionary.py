@@ -12,12 +12,12 @@ class Dictionary:
     sums: dict[str, np.ndarray]  #: int64, one value for each code
 
     @classmethod
-    def listing(cls, codes: np.ndarray, **values: np.ndarray | int) -> "Dictionary":
+    def listing(cls, codes: np.ndarray, **values: np.ndarray | int) -> Dictionary:
         """Values beside codes that may repeat, in any order. It is only fit to be merged."""
         return cls(codes, {name: np.full(len(codes), v, np.int64) for name, v in values.items()})
 
     @classmethod
-    def merge(cls, parts: Iterable["Dictionary"]) -> "Dictionary":
+    def merge(cls, parts: Iterable[Dictionary]) -> Dictionary:
         """A sum that a part lacks counts as zero there."""
         parts = list(parts)
         codes, places = np.unique(np.concatenate([p.codes for p in parts]), return_inverse=True)
@@ -31,7 +31,7 @@ class Dictionary:
     def __getitem__(self, name: str) -> np.ndarray:
         return self.sums[name]
 
-    def take(self, kept: np.ndarray) -> "Dictionary":
+    def take(self, kept: np.ndarray) -> Dictionary:
         return Dictionary(self.codes[kept], {name: sums[kept] for name, sums in self.sums.items()})
 
 

@@ -33,7 +33,7 @@ class Graphlet(NamedTuple):
     topological: bool
 
     @classmethod
-    def decode(cls, code: int) -> "Graphlet":
+    def decode(cls, code: int) -> Graphlet:
         code = int(code)
         rows = [code >> i * (i + 1) for i in range(code % TOPOLOGICAL >> SIZE_SHIFT)]
         edges = [
@@ -45,7 +45,7 @@ class Graphlet(NamedTuple):
         return cls(tuple([row & 3 for row in rows]), tuple(edges), code >= TOPOLOGICAL)
 
     @classmethod
-    def parse(cls, text: str) -> "Graphlet":
+    def parse(cls, text: str) -> Graphlet:
         """Read a graphlet, with its nodes numbered as they are written."""
         try:
             return _read(text.strip())

@@ -61,7 +61,7 @@ def list_database(path: str) -> Iterator[Source]:
             names = {row[0]: row[1] for row in _read_table(lookup)} if lookup.exists() else {}
         for key, offset, size in rows:
             yield Slice(locate(names.get(key, key)), int(size), path, int(offset))
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         raise InputError("the index of this Foldcomp database is damaged") from None
 
 
@@ -173,7 +173,7 @@ def _read_zipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise InputError(f"cannot be unzipped: {error}") from None
 
 
-def _tar_members(reader: "_BoundedReader", path: str) -> Iterator[tuple[str, tarfile.TarInfo, str]]:
+def _tar_members(reader: _BoundedReader, path: str) -> Iterator[tuple[str, tarfile.TarInfo, str]]:
     """Each wanted member's location, header and fault, if any, with `reader` at its data."""
     locate = _Locator(path)
     with tarfile.open(fileobj=reader, mode="r:", errors="replace") as archive:  # type: ignore[call-overload]

@@ -39,7 +39,7 @@ class Atoms:
     def __len__(self) -> int:
         return len(self.names)
 
-    def take(self, rows: np.ndarray) -> "Atoms":
+    def take(self, rows: np.ndarray) -> Atoms:
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         columns: dict[str, Any] = {
             name: value[rows] for name, value in values.items() if isinstance(value, np.ndarray)

@@ -52,7 +52,7 @@ def plain_start(start: bytes) -> bytes:
     """As much as the start of a file decompresses to. For bzip2 that may be nothing."""
     try:
         return decompressing(io.BytesIO(start), start).read(max(len(start), 512))
-    except (EOFError, OSError, zlib.error, lzma.LZMAError):
+    except EOFError, OSError, zlib.error, lzma.LZMAError:
         return b""
 
 

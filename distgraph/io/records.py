@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,14 +18,12 @@ import pyarrow.parquet as pq
 from distgraph.errors import DistgraphError
 from distgraph.io.atomic import replacing
 
-Record = TypeVar("Record")
-
 
 class DamagedShardError(DistgraphError):
     """A file of a store is missing or fails its checksum."""
 
 
-def write_records(path: Path, kind: type[Record], records: Sequence[Record | str]) -> None:
+def write_records[Record](path: Path, kind: type[Record], records: Sequence[Record | str]) -> None:
     """Write a row for each record. A string stands for a missing record, and is its note."""
     rows = [
         {}
@@ -51,7 +49,7 @@ def write_records(path: Path, kind: type[Record], records: Sequence[Record | str
         )
 
 
-def read_records(
+def read_records[Record](
     path: Path, kind: type[Record], rows: Iterable[int] | None = None
 ) -> list[Record | None]:
     """Read some or all rows. `kind` may have fewer fields than were written."""

@@ -15,7 +15,7 @@ import uuid
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -24,7 +24,6 @@ from distgraph.errors import DistgraphError
 from distgraph.io.atomic import remove, remove_partial, replacing
 from distgraph.io.records import (
     DamagedShardError,
-    Record,
     field_names,
     read_notes,
     read_records,
@@ -60,7 +59,7 @@ def key_of(*parts: object) -> str:
 
 
 @dataclass(frozen=True)
-class Layer(Generic[Record]):
+class Layer[Record]:
     """A result that depends on one protein and some options alone, and is kept in the store."""
 
     name: str
@@ -95,11 +94,11 @@ class Shard:
     def proteins(self) -> list[Protein]:
         return cast(list[Protein], read_records(self.folder / PROTEINS, Protein, self.slots))
 
-    def load(self, layer: Layer[Record]) -> list[Record | None]:
+    def load[Record](self, layer: Layer[Record]) -> list[Record | None]:
         """A layer that the job has ensured, with None for the structures unsuited to it."""
         return read_records(self.folder / layer.file_name, layer.kind, self.slots)
 
-    def cached(
+    def cached[Record](
         self, name: str, key: object, kind: type[Record], compute: Callable[[], Sequence[Record]]
     ) -> list[Record]:
         """Compute something of these very structures once, and keep it for a rerun."""
@@ -111,7 +110,7 @@ class Shard:
             write_records(path, kind, records)
             return records
 
-    def take(self, kept: np.ndarray) -> "Shard":
+    def take(self, kept: np.ndarray) -> Shard:
         """The structures at some positions of this shard."""
         return replace(
             self,
@@ -174,7 +173,7 @@ class Store:
         write_records(self.shard_folder(name) / PROTEINS, Protein, proteins)
         return name
 
-    def adopt_shard(self, other: "Store", name: str) -> None:
+    def adopt_shard(self, other: Store, name: str) -> None:
         """Share a shard of another store, so that this one does not depend on the other's life."""
         read_notes(other.shard_folder(name) / PROTEINS)  # Damage is best named where it lies.
         self.shard_folder(name).mkdir(exist_ok=True)

@@ -48,7 +48,7 @@ class _Ranked(NamedTuple):
     cuts: np.ndarray  #: (columns, CUTS), ascending
 
     @classmethod
-    def of(cls, table: np.ndarray) -> "_Ranked":
+    def of(cls, table: np.ndarray) -> _Ranked:
         cuts = np.zeros((table.shape[1], CUTS))
         ranks = np.zeros(table.shape, np.uint8)
         for column, values in enumerate(table.T):

@@ -32,7 +32,7 @@ class Labels:
             deepest = np.where(level != "", level, deepest)
         return deepest
 
-    def take(self, rows: np.ndarray) -> "Labels":
+    def take(self, rows: np.ndarray) -> Labels:
         return Labels(
             {level: values[rows] for level, values in self.levels.items()},
             {target: values[rows] for target, values in self.extra.items()},

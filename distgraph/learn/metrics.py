@@ -1,7 +1,5 @@
 """Predictions, and how well they agree with the truth."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol

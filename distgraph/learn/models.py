@@ -1,7 +1,5 @@
 """The classifiers that learn from a feature matrix, behind one interface."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple

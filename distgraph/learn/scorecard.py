@@ -34,7 +34,7 @@ class Target:
     @classmethod
     def of(
         cls, name: str, labels: np.ndarray, splits: Sequence[Split], min_class: int | None
-    ) -> "Target":
+    ) -> Target:
         classes, codes = np.unique(labels, return_inverse=True)
 
         def members(rows: np.ndarray) -> np.ndarray:
@@ -73,7 +73,7 @@ class Outcome(NamedTuple):
     training_mauc: float = np.nan
 
     @classmethod
-    def of(cls, prediction: Prediction, target: Target, rows: np.ndarray) -> "Outcome":
+    def of(cls, prediction: Prediction, target: Target, rows: np.ndarray) -> Outcome:
         pairs = ranked_pairs(prediction, target.classes, target.codes[rows])
         return cls(rows, prediction.labels, prediction.confidence, pairs)
 

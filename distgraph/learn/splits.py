@@ -20,7 +20,7 @@ class Split(NamedTuple):
         return np.union1d(self.train, self.test)
 
     @classmethod
-    def whole(cls, rows: np.ndarray) -> "Split":
+    def whole(cls, rows: np.ndarray) -> Split:
         """Learn from all of `rows`, and hold nothing out."""
         return cls(rows, rows[:0])
 

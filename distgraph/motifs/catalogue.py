@@ -25,7 +25,7 @@ class Catalogue:
     nodes: np.ndarray  #: each motif's node in the tree
 
     @classmethod
-    def of(cls, growth: Growth) -> "Catalogue":
+    def of(cls, growth: Growth) -> Catalogue:
         entries = growth.motifs()
         tree, merged = growth.forest.merge(entries)
         nodes, places = np.unique(merged, return_inverse=True)
@@ -52,9 +52,7 @@ class Catalogue:
         """How many of the rows in the mask `chosen`, or of their groups, hold each motif."""
         return self.tree.tally(positions, np.where(chosen, 0, ABSENT), groups)[self.nodes]
 
-    def presence(
-        self, positions: Positions, motifs: np.ndarray | slice = slice(None)
-    ) -> "csr_array":
+    def presence(self, positions: Positions, motifs: np.ndarray | slice = slice(None)) -> csr_array:
         """A row for each structure, with a one for each of `motifs` that it holds."""
         from scipy.sparse import csr_array
 

@@ -104,7 +104,7 @@ class Forest:
             needed[self.parents[start:end][needed[start:end]]] = True
         return needed
 
-    def towards_candidates(self) -> "Forest":
+    def towards_candidates(self) -> Forest:
         """Only the branches that end in candidates, whose order stays as it is."""
         tips = self.levels[-2]
         needed = self._lineage(tips + np.flatnonzero(self.children[tips:]))
@@ -115,7 +115,7 @@ class Forest:
         levels = tuple(np.searchsorted(kept, self.levels).tolist())
         return Forest(levels, parents, self.tokens[kept], children[kept])
 
-    def merge(self, nodes: np.ndarray) -> tuple["Forest", np.ndarray]:
+    def merge(self, nodes: np.ndarray) -> tuple[Forest, np.ndarray]:
         """The single tree that holds these motifs, and the number of each in it."""
         needed = self._lineage(nodes)
         merged = np.zeros(len(self), np.int64)

@@ -31,7 +31,7 @@ class Growth:
     flooded: bool = False  #: the next size passed a limit; the sizes held are complete
 
     @classmethod
-    def start(cls, thresholds: Sequence[int] | np.ndarray, options: MotifOptions) -> "Growth":
+    def start(cls, thresholds: Sequence[int] | np.ndarray, options: MotifOptions) -> Growth:
         roots = np.arange(len(thresholds), dtype=np.int32)
         candidates = np.full(len(roots), BODY_TOKENS, np.int64)
         forest = Forest((0, len(roots)), roots, np.zeros(len(roots), np.uint8), candidates)
@@ -48,7 +48,7 @@ class Growth:
         branches = self.forest.towards_candidates()
         return branches.tally(positions, roots)[len(branches) :]
 
-    def grow(self, counts: np.ndarray) -> "Growth":
+    def grow(self, counts: np.ndarray) -> Growth:
         """Keep the candidates whose total `counts` are enough, and propose the next ones."""
         if self.finished:
             return self

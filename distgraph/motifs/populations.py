@@ -26,14 +26,14 @@ class Populations:
     labels: np.ndarray | None = None  #: None if the structures are mined together
 
     @classmethod
-    def together(cls, chosen: np.ndarray, share: float, floor: int = 1) -> "Populations":
+    def together(cls, chosen: np.ndarray, share: float, floor: int = 1) -> Populations:
         """One population of the rows that the mask `chosen` marks."""
         size = int(chosen.sum())
         threshold = max(floor, least_support(share, size))
         return cls(np.where(chosen, 0, ABSENT), np.array([size]), np.array([threshold]))
 
     @classmethod
-    def by_class(cls, labels: np.ndarray, options: MotifOptions) -> "Populations | None":
+    def by_class(cls, labels: np.ndarray, options: MotifOptions) -> Populations | None:
         """The largest classes, or None if all are too small. An empty label takes no part."""
         names, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
         fit = np.flatnonzero((sizes >= LEAST_CLASS_SUPPORT) & (names != ""))

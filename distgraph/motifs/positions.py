@@ -45,7 +45,7 @@ class Positions:
         rows: Sequence[int] | np.ndarray,
         alphabet: Alphabet,
         contact_distance: float | None,
-    ) -> "Positions":
+    ) -> Positions:
         """With no contact distance there are no legs, so motifs are sequential."""
         bit_of = {acid: 1 << letter for letter, group in enumerate(alphabet) for acid in group}
         bits = np.array([bit_of.get(acid, 0) for acid in AMINO_ACIDS], np.int64)
@@ -61,7 +61,7 @@ class Positions:
         return cls(np.asarray(rows, np.int64), starts, residues, offers)
 
     @classmethod
-    def join(cls, parts: Sequence["Positions"]) -> "Positions":
+    def join(cls, parts: Sequence[Positions]) -> Positions:
         return cls(
             np.concatenate([part.rows for part in parts]),
             np.cumsum(np.concatenate([[0], *(np.diff(part.starts) for part in parts)])),
@@ -69,7 +69,7 @@ class Positions:
             np.concatenate([part.offers for part in parts]),
         )
 
-    def take(self, structures: np.ndarray) -> "Positions":
+    def take(self, structures: np.ndarray) -> Positions:
         lengths = np.diff(self.starts)[structures]
         starts = np.concatenate([[0], np.cumsum(lengths)])
         shifts = np.repeat(self.starts[structures] - starts[:-1], lengths)

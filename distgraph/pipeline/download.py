@@ -114,7 +114,7 @@ def _download(url: str, target: str, store: Any) -> None:
 
 
 @contextmanager
-def _progress(name: str) -> Iterator["_Bar"]:
+def _progress(name: str) -> Iterator[_Bar]:
     from rich import progress
     from rich.console import Console
 

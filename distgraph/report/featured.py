@@ -29,7 +29,7 @@ class Featured:
     telling: dict[tuple[str, str], list[Profile]]  #: By kind of features and level.
 
     @classmethod
-    def of(cls, tables: Mapping[str, Table]) -> "Featured":
+    def of(cls, tables: Mapping[str, Table]) -> Featured:
         return cls(_graphlets(tables.get("graphlets")), _motifs(tables), _telling(tables))
 
 

@@ -7,13 +7,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import Field, dataclass, field, fields
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Literal, NamedTuple, Self, dataclass_transform
 
 import click
 
 from distgraph.errors import UsageError
-
-Group = TypeVar("Group", bound="Settings")
 
 
 class Sizes(NamedTuple):
@@ -23,7 +21,7 @@ class Sizes(NamedTuple):
     largest: int | None
 
     @classmethod
-    def parse(cls, value: Any) -> "Sizes":
+    def parse(cls, value: Any) -> Sizes:
         text = str(cls(*value) if isinstance(value, tuple | list) and len(value) == 2 else value)
         low, dash, high = (part.strip() for part in text.replace("–", "-").partition("-"))
         high = high if dash else low
@@ -88,7 +86,7 @@ class Settings:
                 raise UsageError(f"{key.replace('_', '-')}: {error}") from None
         return cls(**checked)
 
-    def only(self, group: type[Group]) -> Group:
+    def only[Group: Settings](self, group: type[Group]) -> Group:
         """Just the options of one group: small enough for a task, and exact as a cache key."""
         return group(**{name: getattr(self, name) for name in group.options()})
 

@@ -83,7 +83,7 @@ class Trace:
             | (self.numbers[after] < self.numbers[before])
         ).tolist()
         firsts, lasts = ordered[[0, *(cut + 1 for cut in cuts)]], ordered[[*cuts, -1]]
-        return ",".join(map(self._describe_run, firsts.tolist(), lasts.tolist()))
+        return ",".join(map(self._describe_run, firsts.tolist(), lasts.tolist(), strict=True))
 
     def _describe_run(self, first: int, last: int) -> str:
         ends = dict.fromkeys((first, last))

@@ -89,7 +89,9 @@ def _patterns(segments: list[Segment], order: str, loops: list[int]) -> Iterator
             if size <= 3:
                 yield " ".join(sized[start:stop])
             if 1 < size <= 3:
-                yield word[0] + "".join(map(str.__add__, links[start : stop - 1], word[1:]))
+                yield word[0] + "".join(
+                    map(str.__add__, links[start : stop - 1], word[1:], strict=True)
+                )
     for size in range(1, min(3, len(order)) + 1):
         yield "starts " + order[:size]
         yield "ends " + order[-size:]

@@ -37,7 +37,9 @@ def test_assignments_agree_with_mkdssp():
             matcher = difflib.SequenceMatcher(a=protein.sequence, b=row["sequence"], autojunk=False)
             same = protein.sequence == row["sequence"]
             for a, b, size in [(0, 0, len(ours))] if same else matcher.get_matching_blocks():
-                agreeing += sum(map(str.__eq__, ours[a : a + size], theirs[b : b + size]))
+                agreeing += sum(
+                    map(str.__eq__, ours[a : a + size], theirs[b : b + size], strict=True)
+                )
                 compared += size
             listed += len(theirs)
     print(f"{agreeing} of {compared} residues agree")

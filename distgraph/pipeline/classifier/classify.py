@@ -74,7 +74,7 @@ def _answer(
     for found in shard.cached("domains", (model.digest, top), _Found, find_all):
         domains[found.owner].append(found)
     reporter = Reporter(model, top, min_confidence, superposed)
-    return list(map(reporter.answer, shard.rows.tolist(), shard.ids, traces, domains))
+    return list(map(reporter.answer, shard.rows.tolist(), shard.ids, traces, domains, strict=True))
 
 
 def _summarise(job: Job, answers: list[Answer]) -> None:

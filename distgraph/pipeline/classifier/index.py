@@ -32,7 +32,7 @@ class Index(NamedTuple):
     def open(self) -> Library:
         return read_library(self.folder, self.parts).among(self.rows)
 
-    def among(self, rows: np.ndarray) -> "Index":
+    def among(self, rows: np.ndarray) -> Index:
         return self._replace(rows=np.intersect1d(self.rows, rows))
 
 

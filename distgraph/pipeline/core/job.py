@@ -54,7 +54,7 @@ class Job(Output):
     @contextmanager
     def open(
         cls, command: str, inputs: Inputs, out: PathLike | None, settings: Common
-    ) -> Iterator["Job"]:
+    ) -> Iterator[Job]:
         """Read the inputs into the store; on a good end, write the tables and commit the store."""
         with open_output(command, out, settings) as output:
             intake = Intake(list_sources(inputs, skip=output.out), settings.split_chains)

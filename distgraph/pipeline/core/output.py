@@ -69,7 +69,7 @@ class Output:
         try:
             record = json.loads((self.out / "run.json").read_bytes())
             earlier = {*record["files"], *record["leftovers"]}
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             return []
         return sorted(earlier.intersection(p.name for p in self.out.iterdir()) - self._names())
 

@@ -30,7 +30,7 @@ class Results:
     timings: dict[str, float] = field(default_factory=dict)
     temporary: TemporaryDirectory[str] | None = None
 
-    def __getattr__(self, name: str) -> "pd.DataFrame":
+    def __getattr__(self, name: str) -> pd.DataFrame:
         names = [] if name.startswith("_") else self._table_names()
         if name not in names:
             raise AttributeError(f"no table {name!r}; these results have {', '.join(names)}")

@@ -33,7 +33,7 @@ class Plan:
         """Every row in use, for the final models that are shown but never scored."""
         return Split.whole(next(iter(self.splits.values())).rows)
 
-    def required(self) -> "Plan":
+    def required(self) -> Plan:
         """This plan, for a command that has no other result to give."""
         if not self.scorable:
             raise DistgraphError("\n  ".join(["nothing can be scored", *self.remarks()]))

@@ -62,7 +62,7 @@ class Contrast:
         groups: np.ndarray,
         lengths: np.ndarray,
         options: MotifOptions,
-    ) -> "Contrast":
+    ) -> Contrast:
         """A group is tested by its longest member, so that copies and its size change nothing."""
         rows = np.flatnonzero(labelled)
         rows = rows[np.argsort(-lengths[rows], kind="stable")]

@@ -32,7 +32,7 @@ class StringPredictors:
             np.savez(file, format_version=FORMAT_VERSION, features=feature_names(), **own, **trees)
 
     @classmethod
-    def load(cls, path: Path) -> "StringPredictors":
+    def load(cls, path: Path) -> StringPredictors:
         """Read the file, or the folder that holds it."""
         path = path / FILE_NAME if path.is_dir() else path
         try:
