@@ -7,4 +7,5 @@ host=${2:?give the address that the other hosts reach this one by}
 # Dask serves plain HTTP even with the dashboard off, so that is kept to this host.
 exec dask scheduler --protocol tls --host "$host" --port 8786 \
     --tls-ca-file "$tls/cluster.pem" --tls-cert "$tls/cluster.pem" --tls-key "$tls/cluster.key" \
+    --preload distgraph.cluster.tls \
     --no-dashboard --dashboard-address 127.0.0.1:0 "${@:3}"

@@ -13,4 +13,5 @@ export OMP_NUM_THREADS=1 MKL_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THRE
 
 exec dask worker "tls://$scheduler:8786" --nworkers "$cores" --nthreads 1 \
     --tls-ca-file "$tls/cluster.pem" --tls-cert "$tls/cluster.pem" --tls-key "$tls/cluster.key" \
+    --preload distgraph.cluster.tls --preload-nanny distgraph.cluster.tls \
     --local-directory "$scratch" --no-dashboard --dashboard-address 127.0.0.1:0 "${@:3}"

@@ -31,6 +31,8 @@ def check_workers(client: Client, shared: Path, inputs: list[str]) -> None:
             return "distgraph is not installed"
         if theirs != version:
             return f"distgraph is {version} here but {theirs}"
+        import distgraph.cluster.tls  # noqa: F401  For workers that were started without it.
+
         if not os.access(token, os.W_OK):
             return f"--out must be on shared storage, but {shared} cannot be written"
         for path in inputs:

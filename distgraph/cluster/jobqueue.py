@@ -15,6 +15,7 @@ from typing import Any
 from dask.utils import parse_bytes
 from distributed import Client, Security
 
+from distgraph.cluster import tls
 from distgraph.cluster.clients import LOOPBACK, ONE_THREAD
 from distgraph.cluster.keeper import JobKeeper, end_marker, remembering_refusals
 from distgraph.errors import DistgraphError, UsageError
@@ -58,7 +59,7 @@ def batch_client(options: ClusterOptions, shared: Path) -> Iterator[Client]:
             while not client.nthreads():  # Unlike wait_for_workers, this ends if the client closes.
                 time.sleep(0.5)
             yield client
-        except (Exception, CancelledError):
+        except Exception, CancelledError:
             if keeper.fault:
                 raise DistgraphError(keeper.fault) from None
             raise
@@ -117,6 +118,8 @@ def _cluster_arguments(options: ClusterOptions, folder: Path) -> dict[str, Any]:
         "worker_extra_args": [
             f"--lifetime={int(_LIFETIME * seconds) - _START_SECONDS}s",
             f"--lifetime-stagger={int(_STAGGER * seconds)}s",
+            f"--preload={tls.__name__}",
+            f"--preload-nanny={tls.__name__}",
             "--no-dashboard",
             f"--dashboard-address={LOOPBACK}",
         ],

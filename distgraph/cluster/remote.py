@@ -5,6 +5,7 @@ from typing import Any
 
 from distributed import Client, Future, KilledWorker, futures_of, wait
 
+import distgraph.cluster.tls  # noqa: F401  The scheduler gets it too, as it runs our functions.
 from distgraph.cluster.progress import Update
 from distgraph.errors import DistgraphError
 

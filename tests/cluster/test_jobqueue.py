@@ -45,7 +45,7 @@ def pbs(folder, **options):
 
 
 def retire_all(client):
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=120)
     client.retire_workers(list(client.nthreads()))
 
 
