@@ -1,7 +1,7 @@
 """`run` with labels on synthetic sets of growing size, on a local cluster.
 
     python -m benchmarks.scale 1200 12000 100000 [--workers 2]
-    python -m benchmarks.scale --plot docs/images/scale.png
+    python -m benchmarks.scale --growth --plot docs/images/scale.png
 
 Each measurement is kept in the cache, and the plot draws all that are there.
 """
@@ -112,7 +112,7 @@ def plot(path):
     runs = runs.set_index("size").sort_index()
     stages = pd.DataFrame(runs["stages"].tolist(), runs.index)
     growth = pd.read_json(KEPT / "growth.json").pivot(index="size", columns="set")
-    figure = Figure((13, 4.4), layout="constrained")
+    figure = Figure((13, 5.2), layout="constrained")
     times, memory, sizes = figure.subplots(1, 3)
     stages[stages.iloc[-1].nlargest(9).index].plot(ax=times, marker="o", title="Wall seconds")
     parts = {"client": "client_mb", "worker": "worker_mb", "sent to the client": "to_client_mb"}
@@ -128,7 +128,10 @@ def plot(path):
         axes.set(
             xscale="log", yscale="log", xlabel="domains" if axes is sizes else "synthetic domains"
         )
-        axes.legend(fontsize=7, frameon=False)
+        axes.tick_params(which="minor", labelbottom=False)
+        axes.legend(
+            fontsize=8, frameon=False, ncols=2, loc="upper center", bbox_to_anchor=(0.5, -0.15)
+        )
     figure.savefig(path, dpi=90)
 
 
