@@ -45,9 +45,12 @@ def list_neighbours(
     a, b = edges.T
     kept = a != b
     pairs = np.concatenate([(a * nodes + b)[kept], (b * nodes + a)[kept]])
-    pairs, first = np.unique(pairs, return_index=True)
-    owners, neighbours = np.divmod(pairs, nodes)
-    return np.searchsorted(owners, np.arange(nodes + 1)), neighbours, np.tile(links[kept], 2)[first]
+    # A link rides in the low byte, since sorting values is far quicker than finding their order.
+    keys = np.sort(pairs << 8 | np.tile(links[kept], 2))
+    keys = keys[np.diff(keys >> 8, prepend=-1) > 0]
+    owners, neighbours = np.divmod(keys >> 8, nodes)
+    starts = np.append(0, np.bincount(owners, minlength=nodes).cumsum())
+    return starts, neighbours, keys.astype(np.uint8)
 
 
 def _join(arrays: list[np.ndarray], dtype: type) -> np.ndarray:
