@@ -22,7 +22,6 @@ from distgraph.classifier.simd import (
     maximum,
     multiply,
     running_maximum,
-    shifted,
     splat,
     store,
 )
@@ -141,15 +140,14 @@ def _sweep(table: np.ndarray, m: int, n: int, costs: Costs, sums: np.ndarray) ->
     gaps, best, end = len(sums) - 1, np.float32(0), 0
     for j in range(0, n, LANES):
         store(sums, gaps, j, splat(0))
+    floor = gap * 0  # Against a literal zero, LLVM makes a maximum in two instructions.
     for i in range(m):
         carried, top, ramp = splat(0), splat(0), count_from(0) * extension
-        above = splat(0)
         for j in range(0, n, LANES):
-            before, above = above, load(sums, i, LANES + j)
-            down = maximum(load(sums, gaps, j), above - gap) - extension
+            down = maximum(load(sums, gaps, j), load(sums, i, LANES + j) - gap) - extension
             store(sums, gaps, j, down)
-            diagonal = shifted(before, above) + (load(table, i, j) - pair)
-            here = maximum(diagonal, maximum(down, 0))
+            diagonal = load(sums, i, LANES + j - 1) + (load(table, i, j) - pair)
+            here = maximum(diagonal, maximum(down, floor))
             top = maximum(top, here)
             along = maximum(running_maximum(here + ramp), carried)
             store(sums, i + 1, LANES + j, maximum(here, along - (ramp + gap)))
@@ -209,7 +207,9 @@ def _gather(
 
 
 @kernel(**INNER)
-def _turned(motion: np.ndarray, x: float, y: float, z: float) -> tuple[float, float, float]:
+def _turned(motion: np.ndarray, x: Any, y: Any, z: Any, scale: Any) -> tuple[float, float, float]:
+    scale = np.float32(scale)
+    x, y, z = x * scale, y * scale, z * scale
     return (
         motion[0, 0] * x + motion[0, 1] * y + motion[0, 2] * z,
         motion[1, 0] * x + motion[1, 1] * y + motion[1, 2] * z,
@@ -228,18 +228,26 @@ def _score_positions(
     table: np.ndarray,
 ) -> None:
     """Score each pair as the TM-score does, but less where directions differ, plus their codes."""
-    axis_weight, side_weight = splat(recipe.axis_weight), splat(recipe.side_weight)
-    code_weight, falloff = splat(recipe.code_weight), splat(1 / (recipe.reach * recipe.reach))
+    reach = np.float32(recipe.reach**2)
+    axis_weight, side_weight = reach * recipe.axis_weight, reach * recipe.side_weight
+    base, code_weight = splat(reach - axis_weight - side_weight), splat(recipe.code_weight)
     for i in range(len(reference)):
         ca, way = reference[i].ca, reference[i].directions
-        x, y, z = _turned(motion, ca[0], ca[1], ca[2])
+        x, y, z = _turned(motion, ca[0], ca[1], ca[2], 1)
         x, y, z = x + motion[0, 3], y + motion[1, 3], z + motion[2, 3]
-        ax, ay, az = _turned(motion, way[0], way[1], way[2])
-        sx, sy, sz = _turned(motion, way[3], way[4], way[5])
+        ax, ay, az = _turned(motion, way[0], way[1], way[2], axis_weight)
+        sx, sy, sz = _turned(motion, way[3], way[4], way[5], side_weight)
         for j in range(0, n, LANES):
             dx, dy, dz = load(places, 0, j) - x, load(places, 1, j) - y, load(places, 2, j) - z
-            axes = load(places, 3, j) * ax + load(places, 4, j) * ay + load(places, 5, j) * az
-            sides = load(places, 6, j) * sx + load(places, 7, j) * sy + load(places, 8, j) * sz
-            alike = (1 - axis_weight - side_weight) + axes * axis_weight + sides * side_weight
-            near = alike / ((dx * dx + dy * dy + dz * dz) * falloff + 1)
+            alike = (
+                base + load(places, 3, j) * ax + load(places, 4, j) * ay + load(places, 5, j) * az
+            )
+            if side_weight:
+                alike = (
+                    alike
+                    + load(places, 6, j) * sx
+                    + load(places, 7, j) * sy
+                    + load(places, 8, j) * sz
+                )
+            near = alike / (reach + dx * dx + dy * dy + dz * dz)
             store(table, i, j, near + load(by_code, i, j) * code_weight)

@@ -130,9 +130,10 @@ def _define_operator(symbol: Any, instruction: str) -> None:
 
 
 def _scan(builder: Any, vector: Any) -> Any:
-    for step in (1, 2, 4, 8):
-        earlier = _shuffle(builder, vector, [max(lane - step, 0) for lane in range(LANES)])
-        vector = _larger(builder, vector, earlier)
+    # Each half of a block hears the end of the one before it, so few lanes cross registers.
+    for half in (1, 2, 4, 8):
+        ends = [lane - lane % half - 1 if lane & half else lane for lane in range(LANES)]
+        vector = _larger(builder, vector, _shuffle(builder, vector, ends))
     return vector
 
 
@@ -163,12 +164,6 @@ splat = _unary(lambda builder, vector: vector)
 count_from = _unary(lambda builder, vector: builder.fadd(vector, _FLOATS(list(range(LANES)))))
 #: The last lane in every lane.
 last = _unary(lambda builder, vector: _shuffle(builder, vector, [LANES - 1] * LANES))
-#: The last lane of one vector, followed by all but the last of another.
-shifted = _binary(
-    lambda builder, before, vector: builder.shuffle_vector(
-        before, vector, _INDICES(list(range(LANES - 1, 2 * LANES - 1)))
-    )
-)
 #: In each lane, the maximum of the lanes up to it.
 running_maximum = _unary(_scan)
 sqrt = _unary(_root)
