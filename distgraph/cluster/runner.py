@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import dask
 from dask import threaded
@@ -13,6 +13,9 @@ from dask.system import CPU_COUNT
 
 from distgraph.cluster.progress import Update
 from distgraph.settings.cluster import ClusterOptions
+
+#: A large job repays worker processes. Peptides take so little in kernels that threads only queue.
+type Load = Literal["peptides", "small", "large"]
 
 
 class Runner(Protocol):
@@ -55,14 +58,14 @@ class InProcess:
 
 @contextmanager
 def open_runner(
-    options: ClusterOptions, large: bool, shared: Path, inputs: list[str]
+    options: ClusterOptions, load: Load, shared: Path, inputs: list[str]
 ) -> Iterator[Runner]:
     """Choose where a job runs. Every worker must be able to write in `shared` and see `inputs`."""
     named = options.scheduler or options.queue_system
     current = None if named or options.workers else _current_client()
-    workers = options.workers or (CPU_COUNT if large else 1)
+    workers = options.workers or (CPU_COUNT if load == "large" else 1)
     if not named and current is None and workers == 1:
-        yield InProcess(options.workers or CPU_COUNT)
+        yield InProcess(1 if options.workers or load == "peptides" else CPU_COUNT)
         return
 
     from distgraph.cluster import clients

@@ -9,6 +9,7 @@ import dask.bag as db
 from dask.delayed import Delayed
 
 from distgraph.cluster.guard import Guard
+from distgraph.cluster.runner import Load
 from distgraph.errors import UsageError
 from distgraph.io.sources import Listing, Source
 from distgraph.io.store import Item, Store
@@ -32,10 +33,13 @@ class Intake:
             if split_chains and any(item.status == "ok" and item.chain is None for item in items):
                 raise UsageError(f"the store {other.folder} was prepared without --split-chains")
 
-    def estimate_structures(self) -> float:
-        """About how many domains' worth of work there is, judged before reading."""
+    def estimate_load(self, large: int) -> Load:
+        """Judged before reading. `large` counts domains."""
         residues = sum(item.residues for items in self.stored.values() for item in items)
-        return sum(map(_domains_worth, self.sources)) + residues / _DOMAIN_RESIDUES
+        domains = sum(map(_domains_worth, self.sources)) + residues / _DOMAIN_RESIDUES
+        if domains >= large:
+            return "large"
+        return "peptides" if domains < len(self.sources) / 2 else "small"
 
     def sample_paths(self) -> list[str]:
         """A spread of the paths that workers must reach. A member stands for its archive."""

@@ -60,8 +60,8 @@ class Job(Output):
             intake = Intake(list_sources(inputs, skip=output.out), settings.split_chains)
             store = Store(output.out / "store")
             store.create()
-            large = intake.estimate_structures() >= _LARGE_FOR.get(command, _LARGE)
-            with open_runner(settings, large, store.scratch, intake.sample_paths()) as runner:
+            load = intake.estimate_load(_LARGE_FOR.get(command, _LARGE))
+            with open_runner(settings, load, store.scratch, intake.sample_paths()) as runner:
                 job = cls(output.results, settings, store, runner)
                 read, _ = job.compute("Reading structures", *intake.tasks(store, job._guard))
                 items = intake.combine(read)
