@@ -21,6 +21,7 @@ import distgraph
 from benchmarks.measure import memory_peaks, run_distgraph
 from benchmarks.synthetic import synthetic_set
 from distgraph.cluster.clients import local_client
+from distgraph.io.sources import list_sources
 from distgraph.seeds import generator
 from tests.shared_data import CACHE, data_set
 
@@ -30,6 +31,8 @@ GROWTH_SIZES = (160, 320, 640, 1280, 2560)
 
 def measure(size, workers):
     inputs, labels = synthetic_set(size)
+    for source in list_sources(inputs).sources:  # Else only the first of two runs reads the disk.
+        Path(source.location).read_bytes()
     with (
         local_client(workers) as client,
         counting_relay(client.cluster.scheduler.port) as (address, received),
