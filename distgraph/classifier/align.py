@@ -207,7 +207,9 @@ def _gather(
 
 
 @kernel(**INNER)
-def _turned(motion: np.ndarray, x: Any, y: Any, z: Any, scale: Any) -> tuple[float, float, float]:
+def _turned(
+    motion: np.ndarray, x: float, y: float, z: float, scale: Any
+) -> tuple[float, float, float]:
     scale = np.float32(scale)
     x, y, z = x * scale, y * scale, z * scale
     return (
@@ -228,9 +230,11 @@ def _score_positions(
     table: np.ndarray,
 ) -> None:
     """Score each pair as the TM-score does, but less where directions differ, plus their codes."""
-    reach = np.float32(recipe.reach**2)
-    axis_weight, side_weight = reach * recipe.axis_weight, reach * recipe.side_weight
-    base, code_weight = splat(reach - axis_weight - side_weight), splat(recipe.code_weight)
+    # 1 / (1 + d² / reach²) is reach² / (reach² + d²), and the weights carry that numerator.
+    reach_squared = np.float32(recipe.reach**2)
+    axis_weight = reach_squared * recipe.axis_weight
+    side_weight = reach_squared * recipe.side_weight
+    base, code_weight = splat(reach_squared - axis_weight - side_weight), splat(recipe.code_weight)
     for i in range(len(reference)):
         ca, way = reference[i].ca, reference[i].directions
         x, y, z = _turned(motion, ca[0], ca[1], ca[2], 1)
@@ -249,5 +253,5 @@ def _score_positions(
                     + load(places, 7, j) * sy
                     + load(places, 8, j) * sz
                 )
-            near = alike / (reach + dx * dx + dy * dy + dz * dz)
+            near = alike / (reach_squared + dx * dx + dy * dy + dz * dz)
             store(table, i, j, near + load(by_code, i, j) * code_weight)
